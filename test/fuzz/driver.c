@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <sys/time.h>
+#include <time.h>
 
 #include "access/xact.h"
 #include "catalog/pg_type.h"
@@ -315,8 +316,10 @@ print_counts(void)
 			(void) fprintf(stderr, "FAULT: no input got an answer\n  in: %s\n", use->query);
 	}
 	(void) fprintf(stderr,
-				   "COUNTS: %ld inputs, %ld accepted, %ld queries answered, %ld cancelled\n",
-				   run.n_inputs, run.reading.n_answered, n_answered, run.n_cancelled);
+				   "COUNTS: %ld CPU seconds, %ld inputs, %ld accepted, %ld queries answered, "
+				   "%ld cancelled\n",
+				   (long) (clock() / CLOCKS_PER_SEC), run.n_inputs, run.reading.n_answered,
+				   n_answered, run.n_cancelled);
 }
 
 static void
