@@ -54,23 +54,30 @@ irt_item_set_nominal(IrtHost *host, IrtItem *item, IrtNominalCategory *categorie
 	item->categories = codes;
 }
 
+typedef enum SlopeRule
+{
+	SLOPE_NEEDED,
+	SLOPE_OPTIONAL,
+	SLOPE_ON_THETA, /* optional, and it does not multiply b or the steps */
+	SLOPE_NONE
+} SlopeRule;
+
 typedef struct Convention
 {
 	double scaling;
-	double sign;      /* a step's difficulty is b + sign * its offset */
+	double sign; /* a step's difficulty is b + sign * its offset */
+	SlopeRule slope;
 	bool placeholder; /* the list starts with a 0 for the lowest category */
-	bool rasch;       /* there need be no slope */
 } Convention;
 
-/* Muraki (1992) subtracts the offsets, and Andrich (1978) adds them. The surveys use 1.7 exactly.
- */
+/* Muraki (1992) subtracts the offsets, and Andrich (1978) adds them. Surveys use 1.7 exactly. */
 #define CONVENTIONS(ROW)                                                                           \
-	ROW("naep", 1.7, -1)                                                                           \
-	ROW("timss", 1.7, -1)                                                                          \
-	ROW("flexmirt", 1, -1, .placeholder = true)                                                    \
-	ROW("conquest", 1, 1, .rasch = true)                                                           \
-	ROW("tam", 1, 1, .rasch = true)                                                                \
-	ROW("winsteps", 1, 1, .placeholder = true, .rasch = true)
+	ROW("naep", 1.7, -1, SLOPE_NEEDED)                                                             \
+	ROW("timss", 1.7, -1, SLOPE_NEEDED)                                                            \
+	ROW("flexmirt", 1, -1, SLOPE_NEEDED, .placeholder = true)                                      \
+	ROW("conquest", 1, 1, SLOPE_ON_THETA)                                                          \
+	ROW("tam", 1, 1, SLOPE_OPTIONAL)                                                               \
+	ROW("winsteps", 1, 1, SLOPE_NONE, .placeholder = true)
 
 #define NAME(name, ...) name,
 #define RULES(name, ...) {__VA_ARGS__},
@@ -116,15 +123,25 @@ bool
 irt_item_as_published(IrtHost *host, const IrtPublished *published, IrtItem *item)
 {
 	const Convention *rules = &conventions[published->convention];
+	const char *name = irt_convention_names[published->convention];
 	const bool sloped = !isnan(published->a), guessed = fabs(published->c) > 0;
+	const double slope = rules->scaling * (sloped ? published->a : 1);
 	double *offsets = IRT_NEW(host, double, published->n_steps + 1);
 	int n;
 
 	if (!read_offsets(host, published, offsets, &n))
 		return false;
-	if (!sloped && (!rules->rasch || guessed))
-		return IRT_FAIL(host, IRT_BAD_ARGUMENT, NULL, "this %s item needs its slope a",
-						irt_convention_names[published->convention]);
+	if (rules->slope == SLOPE_NONE && (guessed || (sloped && published->a != 1)))
+		return IRT_FAIL(host, IRT_BAD_ARGUMENT,
+						"Pass NULL. The discrimination and asymptotes that it prints describe an "
+						"item's misfit, and are no part of its model.",
+						"a %s item cannot have %s of %g", name, guessed ? "a c" : "an a",
+						guessed ? published->c : published->a);
+	if (!sloped && (rules->slope == SLOPE_NEEDED || guessed))
+		return IRT_FAIL(host, IRT_BAD_ARGUMENT, NULL, "this %s item needs its slope a", name);
+	if (published->c < 0 || published->c >= 1)
+		return IRT_FAIL(host, IRT_BAD_ARGUMENT, "flexMIRT prints it as g, and the intercept as c.",
+						"c is the chance of guessing right, and cannot be %g", published->c);
 	if (guessed && n > 1)
 		return IRT_FAIL(host, IRT_BAD_ARGUMENT, NULL, "an item with steps cannot have a c of %g",
 						published->c);
@@ -135,9 +152,10 @@ irt_item_as_published(IrtHost *host, const IrtPublished *published, IrtItem *ite
 					  .n_factors = 1,
 					  .n_categories = IRT_MAX(n, 1) + 1};
 	item->parameters = IRT_NEW(host, double, irt_item_n_parameters(item));
-	item->parameters[0] = rules->scaling * (sloped ? published->a : 1);
+	item->parameters[0] = rules->slope == SLOPE_ON_THETA ? 1 : slope;
 	if (guessed)
 		item->parameters[irt_item_find(item, IRT_GUESSING, -1)] = published->c;
 	irt_item_set_difficulties(item, published->b, offsets);
+	item->parameters[0] = slope;
 	return true;
 }
