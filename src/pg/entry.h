@@ -56,7 +56,7 @@ pg_enter(FunctionCallInfo fcinfo, int n_inputs, PgBody body)
 }
 
 Datum pg_enter_input(FunctionCallInfo fcinfo, int n_inputs, PgBody body);
-Datum pg_enter_remembering(FunctionCallInfo fcinfo, int n_inputs, PgBody body);
+Datum pg_enter_memoized(FunctionCallInfo fcinfo, int n_inputs, PgBody body);
 
 #define PG_ENTRY_THROUGH(enter, name, n_inputs)                                                    \
 	static Datum name##_body(FunctionCallInfo fcinfo, IrtHost *host);                              \
@@ -76,9 +76,9 @@ Datum pg_enter_remembering(FunctionCallInfo fcinfo, int n_inputs, PgBody body);
 #define PG_INPUT_ENTRY(name) PG_ENTRY_THROUGH(pg_enter_input, name, 1)
 
 /*
- * A function that makes a model from its arguments alone. It runs once for each set of arguments,
- * however many rows a query joins it to. This owns fn_extra, so the body cannot use the cache.
+ * A costly function of its arguments alone, none of which is a person's. It runs once for each set
+ * of arguments, however many rows a query joins it to. It returns a varlena, or rows by rows.h.
  */
-#define PG_MODEL_ENTRY(name, n_inputs) PG_ENTRY_THROUGH(pg_enter_remembering, name, n_inputs)
+#define PG_MEMOIZED_ENTRY(name, n_inputs) PG_ENTRY_THROUGH(pg_enter_memoized, name, n_inputs)
 
 #endif

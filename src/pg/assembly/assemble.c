@@ -164,7 +164,7 @@ read_blueprint(IrtHost *host, FunctionCallInfo fcinfo, const IrtModel *model)
 	return blueprint;
 }
 
-PG_ENTRY(irt_assemble, 1)
+PG_MEMOIZED_ENTRY(irt_assemble, 1)
 {
 	if (PG_ARGISNULL(ARG_LENGTH) && PG_ARGISNULL(ARG_LENGTHS))
 		return pg_no_result(fcinfo);

@@ -52,7 +52,7 @@ put_classical(PgCheck *check)
 	}
 }
 
-PG_ENTRY(irt_classical, 1)
+PG_MEMOIZED_ENTRY(irt_classical, 1)
 {
 	return pg_run_check(fcinfo, host,
 						&(PgCheckArguments){.model = -1, .data = 0, .by_group = 1, .weights = 2},
@@ -117,7 +117,7 @@ put_item_fit(PgCheck *check)
 		put_item_fit_row(check, model->constant[i].key, &set_aside);
 }
 
-PG_ENTRY(irt_item_fit, 2)
+PG_MEMOIZED_ENTRY(irt_item_fit, 2)
 {
 	return pg_run_check(fcinfo, host, &with_option, put_item_fit);
 }
@@ -162,7 +162,7 @@ put_observed(PgCheck *check)
 	}
 }
 
-PG_ENTRY(irt_observed_curves, 2)
+PG_MEMOIZED_ENTRY(irt_observed_curves, 2)
 {
 	return pg_run_check(fcinfo, host, &with_option, put_observed);
 }
@@ -196,7 +196,7 @@ put_dependence(PgCheck *check)
 	}
 }
 
-PG_ENTRY(irt_local_dependence, 2)
+PG_MEMOIZED_ENTRY(irt_local_dependence, 2)
 {
 	return pg_run_check(fcinfo, host,
 						&(PgCheckArguments){.model = 0, .data = 1, .by_group = 2, .weights = 3},

@@ -37,7 +37,7 @@ put_reliability(PgCheck *check)
 	}
 }
 
-PG_ENTRY(irt_reliability, 1)
+PG_MEMOIZED_ENTRY(irt_reliability, 1)
 {
 	static const PgCheckArguments arguments = {.model = 0, .data = 1, .by_group = 2, .weights = 3};
 
@@ -71,14 +71,14 @@ put_model_fit(PgCheck *check)
 	pg_rows_end_row(rows);
 }
 
-PG_ENTRY(irt_model_fit, 2)
+PG_MEMOIZED_ENTRY(irt_model_fit, 2)
 {
 	return pg_run_check(fcinfo, host,
 						&(PgCheckArguments){.model = 0, .data = 1, .by_group = 3, .weights = 4},
 						put_model_fit);
 }
 
-PG_ENTRY(irt_compare, 2)
+PG_MEMOIZED_ENTRY(irt_compare, 2)
 {
 	IrtComparison result;
 	PgRows rows;

@@ -36,7 +36,7 @@ totals_datum(IrtHost *host, const IrtTotals *totals)
 
 PG_OPAQUE_IO(irt_stats, stats_type)
 
-PG_ENTRY(irt_stats_under_model, 2)
+PG_MEMOIZED_ENTRY(irt_stats_under_model, 2)
 {
 	IrtTotals totals;
 	const IrtData *data = pg_get_data(host, PG_GETARG_DATUM(1));

@@ -167,7 +167,7 @@ PG_ENTRY(irt_curves, 1)
 	PG_RETURN_VOID();
 }
 
-PG_ENTRY(irt_test_curve_rows, 1)
+PG_MEMOIZED_ENTRY(irt_test_curve_rows, 1)
 {
 	const IrtModel *model = pg_cached_model(fcinfo, MODEL)->model;
 	const IrtLine line = read_line(host, fcinfo, model);

@@ -123,17 +123,17 @@ match_and_test(FunctionCallInfo fcinfo, IrtHost *host,
 	PG_RETURN_VOID();
 }
 
-PG_ENTRY(irt_dif_mh, 1)
+PG_MEMOIZED_ENTRY(irt_dif_mh, 1)
 {
 	return match_and_test(fcinfo, host, irt_dif_mantel, put_mantel);
 }
 
-PG_ENTRY(irt_dif_logistic, 1)
+PG_MEMOIZED_ENTRY(irt_dif_logistic, 1)
 {
 	return match_and_test(fcinfo, host, irt_dif_regression, put_logistic);
 }
 
-PG_ENTRY(irt_dif_irt, 2)
+PG_MEMOIZED_ENTRY(irt_dif_irt, 2)
 {
 	static const char *const method_names[] = {"lr", "wald", NULL};
 	const IrtDifIrtMethod method = pg_arg_choice(fcinfo, 2, "method", method_names);

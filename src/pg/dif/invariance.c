@@ -22,7 +22,7 @@ rules_datum(const IrtRules *rules)
 							   CStringGetDatum(rules->n > 0 ? pg_json_finish(&text) : "[]"));
 }
 
-PG_ENTRY(irt_invariance, 1)
+PG_MEMOIZED_ENTRY(irt_invariance, 1)
 {
 	const IrtFitOptions options = pg_model_options(host, fcinfo);
 	const IrtData *data = pg_get_data(host, PG_GETARG_DATUM(0));

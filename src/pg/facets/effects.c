@@ -33,14 +33,14 @@ put_effects(PgCheck *check)
 		}
 }
 
-PG_ENTRY(irt_effects, 1)
+PG_MEMOIZED_ENTRY(irt_effects, 1)
 {
 	return pg_run_check(fcinfo, host,
 						&(PgCheckArguments){.model = 0, .data = 1, .weights = 2, .by_group = -1},
 						put_effects);
 }
 
-PG_ENTRY(irt_facets, 1)
+PG_MEMOIZED_ENTRY(irt_facets, 1)
 {
 	const IrtModel *model = pg_get_model(host, PG_GETARG_DATUM(0));
 	const IrtItemDesign *design = irt_model_require_design(host, model);
@@ -99,7 +99,7 @@ put_bias(PgCheck *check)
 	}
 }
 
-PG_ENTRY(irt_effect_bias, 3)
+PG_MEMOIZED_ENTRY(irt_effect_bias, 3)
 {
 	return pg_run_check(fcinfo, host,
 						&(PgCheckArguments){.model = 0, .data = 1, .weights = 4, .by_group = -1},

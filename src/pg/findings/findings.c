@@ -37,7 +37,7 @@ put_finding(PgRows *rows, int rank, const char *severity, const char *kind,
 	pg_rows_end_row(rows);
 }
 
-PG_ENTRY(irt_findings, 0)
+PG_MEMOIZED_ENTRY(irt_findings, 0)
 {
 	const IrtFinding nothing = {.value = NAN};
 	IrtFindings findings;

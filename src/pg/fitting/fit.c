@@ -109,7 +109,7 @@ fit_data(IrtHost *host, Datum value, const PgFitCall *call)
 	return pg_fit(host, irt_local_source(host, data, irt_margins(host, data)), call);
 }
 
-PG_ENTRY(irt_fit, 1)
+PG_MEMOIZED_ENTRY(irt_fit, 1)
 {
 	const PgFitCall call = pg_fit_call(host, fcinfo);
 
@@ -117,7 +117,7 @@ PG_ENTRY(irt_fit, 1)
 }
 
 /* A night without answers gives NULL data, which must not lose the model. */
-PG_ENTRY(irt_update, 1)
+PG_MEMOIZED_ENTRY(irt_update, 1)
 {
 	const PgFitCall call = pg_update_call(host, fcinfo);
 

@@ -53,7 +53,7 @@ put_anchors(PgRows *rows, const IrtAnchors *anchors, bool used)
 	pg_rows_keys(rows, keys, n);
 }
 
-PG_ENTRY(irt_link, 2)
+PG_MEMOIZED_ENTRY(irt_link, 2)
 {
 	const IrtLinkMethod method = pg_arg_choice(fcinfo, 2, "method", irt_link_method_names);
 	const bool screen = pg_arg_bool(fcinfo, 4, "screen");
@@ -97,7 +97,7 @@ drift_rows(FunctionCallInfo fcinfo, const IrtAnchors *anchors)
 	PG_RETURN_VOID();
 }
 
-PG_ENTRY(irt_drift, 2)
+PG_MEMOIZED_ENTRY(irt_drift, 2)
 {
 	IrtAnchors anchors = read_anchors(host, fcinfo, 2, 3);
 
@@ -106,7 +106,7 @@ PG_ENTRY(irt_drift, 2)
 	return drift_rows(fcinfo, &anchors);
 }
 
-PG_ENTRY(irt_held_drift, 2)
+PG_MEMOIZED_ENTRY(irt_held_drift, 2)
 {
 	IrtAnchors anchors;
 
@@ -130,7 +130,7 @@ read_between(FunctionCallInfo fcinfo, int argument, const char *name, double low
 	return value;
 }
 
-PG_MODEL_ENTRY(irt_rescale, 3)
+PG_MEMOIZED_ENTRY(irt_rescale, 3)
 {
 	const double slope = pg_arg_double(fcinfo, 1, "slope");
 	const double intercept = pg_arg_double(fcinfo, 2, "intercept");
@@ -146,7 +146,7 @@ PG_MODEL_ENTRY(irt_rescale, 3)
 	return pg_model_datum(host, model);
 }
 
-PG_MODEL_ENTRY(irt_merge, 2)
+PG_MEMOIZED_ENTRY(irt_merge, 2)
 {
 	int n_replaced;
 	const IrtModel *base = pg_get_model(host, PG_GETARG_DATUM(0));
@@ -159,7 +159,7 @@ PG_MODEL_ENTRY(irt_merge, 2)
 	return pg_model_datum(host, bank);
 }
 
-PG_MODEL_ENTRY(irt_form, 2)
+PG_MEMOIZED_ENTRY(irt_form, 2)
 {
 	int n_keys;
 	const IrtKey *keys = pg_arg_keys(fcinfo, 1, "items", &n_keys);
@@ -170,7 +170,7 @@ PG_MODEL_ENTRY(irt_form, 2)
 	return pg_model_datum(host, form);
 }
 
-PG_ENTRY(irt_equate, 2)
+PG_MEMOIZED_ENTRY(irt_equate, 2)
 {
 	static const char *const methods[] = {"true_score", "observed_score", NULL};
 	const IrtModel *base = pg_get_model(host, PG_GETARG_DATUM(0));

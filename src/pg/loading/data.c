@@ -33,7 +33,7 @@ pg_data_datum(IrtHost *host, const IrtData *data)
 
 PG_OPAQUE_IO(irt_data, data_type)
 
-PG_ENTRY(irt_data_summary, 1)
+PG_MEMOIZED_ENTRY(irt_data_summary, 1)
 {
 	PgRows rows;
 	const IrtData *data = pg_get_data(host, PG_GETARG_DATUM(0));

@@ -7,7 +7,7 @@
 #include "pg/model/model.h"
 #include "pg/rows.h"
 
-PG_ENTRY(irt_distractors, 2)
+PG_MEMOIZED_ENTRY(irt_distractors, 2)
 {
 	enum
 	{

@@ -66,7 +66,7 @@ read_order(IrtHost *host, FunctionCallInfo fcinfo, bool for_pattern, IrtRecoding
 				  (!items || recoding->order) && irt_recoding_check(host, recoding, for_pattern));
 }
 
-PG_ENTRY(irt_recode_all, 1)
+PG_MEMOIZED_ENTRY(irt_recode_all, 1)
 {
 	const IrtData *data = pg_get_data(host, PG_GETARG_DATUM(ANSWERS));
 	IrtRecoding recoding = read_recoding(host, fcinfo);

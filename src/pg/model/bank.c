@@ -92,7 +92,7 @@ PG_ENTRY(irt_bank_final, 1)
 	return pg_model_datum(host, model);
 }
 
-PG_MODEL_ENTRY(irt_with_latent, 3)
+PG_MEMOIZED_ENTRY(irt_with_latent, 3)
 {
 	const double mean = pg_arg_double(fcinfo, 1, "mean");
 	const double variance = pg_arg_double(fcinfo, 2, "variance");
@@ -105,7 +105,7 @@ PG_MODEL_ENTRY(irt_with_latent, 3)
 	return pg_model_datum(host, model);
 }
 
-PG_MODEL_ENTRY(irt_with_latent_matrix, 3)
+PG_MEMOIZED_ENTRY(irt_with_latent_matrix, 3)
 {
 	IrtModel *model = pg_get_model(host, PG_GETARG_DATUM(0));
 	const int n = model->n_factors;

@@ -47,7 +47,7 @@ PG_ENTRY(irt_density, 1)
 	PG_RETURN_VOID();
 }
 
-PG_MODEL_ENTRY(irt_with_density, 3)
+PG_MEMOIZED_ENTRY(irt_with_density, 3)
 {
 	IrtModel *model = pg_get_model(host, PG_GETARG_DATUM(0));
 	const PgDoubles thetas = pg_arg_doubles(fcinfo, 1, "thetas");

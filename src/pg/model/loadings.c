@@ -16,7 +16,7 @@ rotation_argument(FunctionCallInfo fcinfo)
 	return choice > IRT_OBLIMIN ? IRT_UNROTATED : (IrtRotation) choice;
 }
 
-PG_MODEL_ENTRY(irt_rotate, 1)
+PG_MEMOIZED_ENTRY(irt_rotate, 1)
 {
 	IrtModel *model = pg_get_model(host, PG_GETARG_DATUM(0));
 
@@ -44,7 +44,7 @@ put_group_item(PgRows *rows, const IrtModel *model, const IrtGroupItem *group_it
 	}
 }
 
-PG_ENTRY(irt_loadings, 1)
+PG_MEMOIZED_ENTRY(irt_loadings, 1)
 {
 	const IrtRotation rotation = rotation_argument(fcinfo);
 	PgRows rows;
@@ -57,7 +57,7 @@ PG_ENTRY(irt_loadings, 1)
 	PG_RETURN_VOID();
 }
 
-PG_ENTRY(irt_bifactor, 1)
+PG_MEMOIZED_ENTRY(irt_bifactor, 1)
 {
 	const IrtModel *model = pg_get_model(host, PG_GETARG_DATUM(0));
 	const int general = irt_general_factor(host, model, pg_arg_factor(fcinfo, 1));

@@ -74,7 +74,7 @@ summarize_failure(FunctionCallInfo fcinfo, const IrtFailure *failure)
 	PG_RETURN_VOID();
 }
 
-PG_ENTRY(irt_summary, 1)
+PG_MEMOIZED_ENTRY(irt_summary, 1)
 {
 	const PgCachedModel *cached = pg_cached_model_or_failure(fcinfo, 0);
 
@@ -248,7 +248,7 @@ PG_ENTRY(irt_item_by_key, 2)
 	return pg_item_datum(host, &model->group_items[group_item].item);
 }
 
-PG_MODEL_ENTRY(irt_accept, 1)
+PG_MEMOIZED_ENTRY(irt_accept, 1)
 {
 	IrtModel *model = pg_get_model(host, PG_GETARG_DATUM(0));
 

@@ -224,7 +224,7 @@ PG_INPUT_ENTRY(irt_model_in)
 	return model_from_json(host, pg_json_parse(PG_GETARG_CSTRING(0), "irt_model"));
 }
 
-PG_MODEL_ENTRY(irt_model_from_jsonb, 1)
+PG_MEMOIZED_ENTRY(irt_model_from_jsonb, 1)
 {
 	return model_from_json(host, pg_json_root(PG_GETARG_JSONB_P(0), "irt_model"));
 }

@@ -149,7 +149,7 @@ svg_datum(IrtHost *host, const IrtFigure *figure)
 	return page_datum(&page);
 }
 
-PG_ENTRY(irt_plot_icc, 1)
+PG_MEMOIZED_ENTRY(irt_plot_icc, 1)
 {
 	enum
 	{
@@ -184,7 +184,7 @@ PG_ENTRY(irt_plot_icc, 1)
 	return svg_datum(host, irt_figure_icc(host, request.model, &request.options, &icc));
 }
 
-PG_ENTRY(irt_plot_options, 2)
+PG_MEMOIZED_ENTRY(irt_plot_options, 2)
 {
 	enum
 	{
@@ -208,7 +208,7 @@ PG_ENTRY(irt_plot_options, 2)
 	return svg_datum(host, irt_figure_options(host, &distractors, &options));
 }
 
-PG_ENTRY(irt_plot_information, 1)
+PG_MEMOIZED_ENTRY(irt_plot_information, 1)
 {
 	enum
 	{
@@ -238,7 +238,7 @@ PG_ENTRY(irt_plot_information, 1)
 												 pg_arg_bool(fcinfo, SE, "se"), thetas, target));
 }
 
-PG_ENTRY(irt_plot_tcc, 1)
+PG_MEMOIZED_ENTRY(irt_plot_tcc, 1)
 {
 	enum
 	{
@@ -254,7 +254,7 @@ PG_ENTRY(irt_plot_tcc, 1)
 										  numbers(fcinfo, SCORES, "sum_scores")));
 }
 
-PG_ENTRY(irt_plot_progress, 2)
+PG_MEMOIZED_ENTRY(irt_plot_progress, 2)
 {
 	const IrtAttempts attempts = pg_get_attempts(host, PG_GETARG_DATUM(1));
 	const int width = pg_arg_int(fcinfo, 3, "width", NARROWEST, LARGEST_SIZE);
@@ -285,7 +285,7 @@ read_wright_map(FunctionCallInfo fcinfo, IrtHost *host, Request *request, IrtWri
 									   &request->options, factor, map));
 }
 
-PG_ENTRY(irt_plot_wright, 1)
+PG_MEMOIZED_ENTRY(irt_plot_wright, 1)
 {
 	Request request;
 	IrtWrightMap map;
@@ -294,7 +294,7 @@ PG_ENTRY(irt_plot_wright, 1)
 	return svg_datum(host, irt_figure_wright(host, request.model, &request.options, &map));
 }
 
-PG_ENTRY(irt_wright_rows, 1)
+PG_MEMOIZED_ENTRY(irt_wright_rows, 1)
 {
 	Request request;
 	IrtWrightMap map;
@@ -348,7 +348,7 @@ read_surface(FunctionCallInfo fcinfo, IrtHost *host, int shared, Request *reques
 	pg_host_check(host, irt_surface(host, request->model, &request->options, factors, surface));
 }
 
-PG_ENTRY(irt_plot_contour, 1)
+PG_MEMOIZED_ENTRY(irt_plot_contour, 1)
 {
 	enum
 	{
@@ -365,7 +365,7 @@ PG_ENTRY(irt_plot_contour, 1)
 										pg_arg_choice(fcinfo, SURFACE, "surface", surfaces) == 1));
 }
 
-PG_ENTRY(irt_surface_rows, 1)
+PG_MEMOIZED_ENTRY(irt_surface_rows, 1)
 {
 	Request request;
 	IrtSurface surface;
@@ -384,7 +384,7 @@ PG_ENTRY(irt_surface_rows, 1)
 	PG_RETURN_VOID();
 }
 
-PG_ENTRY(irt_report, 1)
+PG_MEMOIZED_ENTRY(irt_report, 1)
 {
 	enum
 	{

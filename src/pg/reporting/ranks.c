@@ -6,7 +6,7 @@
 #include "pg/keys.h"
 #include "pg/rows.h"
 
-PG_ENTRY(irt_ranks, 3)
+PG_MEMOIZED_ENTRY(irt_ranks, 3)
 {
 	int n;
 	const IrtKey *persons = pg_arg_keys(fcinfo, 0, "persons", &n);

@@ -29,7 +29,7 @@ read_form(IrtHost *host, FunctionCallInfo fcinfo, int group_argument, const char
 	return form;
 }
 
-PG_ENTRY(irt_sum_scores, 1)
+PG_MEMOIZED_ENTRY(irt_sum_scores, 1)
 {
 	IrtSumScores scores;
 	PgRows rows;
@@ -136,7 +136,7 @@ PG_ENTRY(irt_percentile_rank, 2)
 	PG_RETURN_FLOAT8(rank);
 }
 
-PG_ENTRY(irt_classification, 2)
+PG_MEMOIZED_ENTRY(irt_classification, 2)
 {
 	static const char *const methods[] = {"sum_score", "theta", NULL};
 	const IrtClassifier classifier = pg_arg_choice(fcinfo, 2, "method", methods);

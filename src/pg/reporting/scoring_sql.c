@@ -173,7 +173,7 @@ put_scores(StringInfo sql, const IrtForm *form, const IrtScoreTable *table)
 								") posterior");
 }
 
-PG_ENTRY(irt_scoring_sql, 2)
+PG_MEMOIZED_ENTRY(irt_scoring_sql, 2)
 {
 	StringInfoData sql;
 	IrtScoreTable table;

@@ -153,15 +153,9 @@ irt_simulate(PG_FUNCTION_ARGS)
 	SRF_RETURN_NEXT(call, HeapTupleGetDatum(take_row(call->user_fctx, call->tuple_desc)));
 }
 
-PG_FUNCTION_INFO_V1(irt_simulate_data);
-Datum
-irt_simulate_data(PG_FUNCTION_ARGS)
+PG_MEMOIZED_ENTRY(irt_simulate_data, 2)
 {
-	if (pg_any_null(fcinfo, 2))
-		PG_RETURN_NULL();
-
-	Stream *stream = open_stream(fcinfo);
-	IrtHost *host = &stream->host;
+	const Stream *stream = open_stream(fcinfo);
 	const IrtModel *model = stream->simulator->form.model;
 	const int group = stream->simulator->form.group;
 	const double *covariates = read_covariates(fcinfo, 4, model);
@@ -177,11 +171,7 @@ irt_simulate_data(PG_FUNCTION_ARGS)
 	pg_host_check(host, irt_simulate_into(&builder, stream->simulator, stream->first_person,
 										  stream->end_person - stream->first_person, &attributes) &&
 							irt_builder_finish(host, &builder, &data));
-
-	const Datum stored = pg_data_datum(host, &data);
-
-	irt_release(host, NULL);
-	return stored;
+	return pg_data_datum(host, &data);
 }
 
 PG_ENTRY(irt_simulate_at, 2)

@@ -62,7 +62,7 @@ PG_ENTRY(irt_attempts_final, 1)
 	return pg_attempts_datum(host, &attempts);
 }
 
-PG_ENTRY(irt_fit_tracker, 1)
+PG_MEMOIZED_ENTRY(irt_fit_tracker, 1)
 {
 	const IrtAttempts attempts = pg_get_attempts(host, PG_GETARG_DATUM(0));
 	IrtTracker tracker;

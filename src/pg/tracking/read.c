@@ -20,7 +20,7 @@ put_skill(PgRows *rows, const IrtTracker *tracker, int skill)
 	pg_rows_key_at(rows, tracker->outline.skills, skill < tracker->outline.n_skills ? skill : -1);
 }
 
-PG_ENTRY(irt_tracker_summary, 1)
+PG_MEMOIZED_ENTRY(irt_tracker_summary, 1)
 {
 	const IrtTracker *tracker = pg_cached_tracker(fcinfo)->tracker;
 	PgRows rows;
