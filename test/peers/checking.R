@@ -12,7 +12,7 @@ confirm("its df", itemfit(pooled)$df.S_X2, c(7, 7, 7, 7, 7, 6, 11, 11), 0)
 fits <- list(M2(pooled), M2(pooled, type = "C2"), M2(groups))
 confirm("M2*, C2, and M2* with groups", sapply(fits, `[[`, 1), c(23.8, 24.0, 68.3), 1)
 confirm("their df", sapply(fits, `[[`, "df"), c(18, 20, 52), 0)
-# mirt averages the RMSEA over groups in another way; see docs/checking.md.
+# mirt averages the RMSEA over groups in another way; see docs/reference.md.
 confirm("their RMSEA", sapply(fits, `[[`, "RMSEA") * sqrt(c(1, 1, 2)), c(0.018, 0.014, 0.025), 3)
 confirm("without groups, the upper limit, SRMSR and CFI", sapply(fits[1:2], function(f) unlist(f[c("RMSEA_95", "SRMSR", "CFI")])),
         c(0.035, 0.022, 0.997, 0.032, 0.022, 0.998), 3)

@@ -1,5 +1,5 @@
 #!/bin/bash
-# A coordinator and three shards, set up by the recipe in docs/chunks.md.
+# A coordinator and three shards, set up by the recipe in docs/operations.md.
 # Run it through `scripts/with-server -n 4`.
 set -uo pipefail
 cd "$(dirname "$0")/../.." || exit
@@ -52,7 +52,7 @@ while IFS= read -r -d '' block; do
 		'-- On the coordinator, for each shard'*) for_shards "$block" ;;
 		*) must coordinator "$block" ;;
 	esac
-done < <(perl -0777 -ne 'print "$1\0" while /^```pgsql\n(.*?)^```/gms' docs/chunks.md)
+done < <(perl -0777 -ne 'print "$1\0" while /^```pgsql\n(.*?)^```/gms' docs/operations.md)
 
 pushed_down() {
 	coordinator "SELECT count(*) FILTER (WHERE plan ~ 'Async Foreign Scan'),

@@ -1,4 +1,4 @@
--- Each limit of docs/limits.md, just past it. The cap on memory shows that the refusal comes before the work.
+-- Each limit of docs/operations.md, just past it. The cap on memory shows that the refusal comes before the work.
 \pset format unaligned
 \pset tuples_only on
 SET irt.max_memory = '128MB';

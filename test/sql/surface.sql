@@ -25,18 +25,29 @@ WHERE names IS NULL AND name !~ '_(in|out|recv|send|eq|ne|lt|le|gt|ge|cmp|hash|j
 -- A model is always the first argument, but where it names the family to fit.
 SELECT name AS model_not_first FROM functions WHERE 'model' = ANY (names[2:pronargs]) AND name !~ '^irt_(fit|invariance)';
 
--- The reference has a line for each public function and no other, with all its arguments and columns.
+-- The reference lists each public function and no other.
 \set page `cat docs/reference.md`
-CREATE TABLE lines AS
-SELECT substring(line FROM '^\| `(irt_\w+)\(') AS name, line FROM string_to_table(:'page', E'\n') line;
-DELETE FROM lines WHERE name IS NULL;
+CREATE TABLE entries AS
+SELECT call[1] AS name, call[2] AS arguments, line, section
+FROM regexp_split_to_table(:'page', E'\n## ') section, string_to_table(section, E'\n') line,
+     regexp_matches(line, '`(irt_\w+)\(([^`]*)\)`', 'g') call
+WHERE line LIKE '- `irt%';
 
-SELECT name, f.name IS NOT NULL AS in_extension, l.name IS NOT NULL AS in_reference
-FROM (SELECT DISTINCT name FROM functions WHERE names IS NOT NULL) f FULL JOIN lines l USING (name)
-WHERE f.name IS NULL OR l.name IS NULL;
+SELECT name, f.name IS NOT NULL AS in_extension, e.name IS NOT NULL AS in_reference
+FROM (SELECT DISTINCT name FROM functions WHERE names IS NOT NULL) f FULL JOIN entries e USING (name)
+WHERE f.name IS NULL OR e.name IS NULL;
 
+-- An entry gives the arguments in their order, up to its "...".
+SELECT name, arguments AS out_of_order FROM entries e
+WHERE NOT EXISTS (SELECT FROM functions f
+                  WHERE f.name = e.name AND starts_with(array_to_string(names[:pronargs], ' ') || ' ',
+                      trim(regexp_replace(arguments, '(=> (''[^'']*''|[-\w.]+)|\W)+', ' ', 'g')) || ' '));
+
+-- Its section names every argument and column. A function on chunks has the options of its twin.
 SELECT DISTINCT name, word AS not_in_reference
-FROM functions JOIN lines USING (name), unnest(names) word WHERE line !~ ('[`( ]' || word || '\M');
+FROM functions f, unnest(names) word
+WHERE name IN (SELECT name FROM entries)
+  AND NOT EXISTS (SELECT FROM entries e WHERE e.name IN (f.name, replace(f.name, '_chunks', '')) AND section ~ ('`([^`]*[( ])?' || word || '\M'));
 
 -- These functions begin with these arguments, and return at least these columns.
 SELECT name AS changed FROM (VALUES

@@ -1,5 +1,5 @@
 /*
- * The JSON form of items and models, which docs/model.md describes. What is read belongs to the
+ * The JSON form of items and models, which docs/reference.md describes. What is read belongs to the
  * host, borrows its keys from the JSON, and is not yet validated.
  */
 #ifndef IRT_PG_MODEL_JSON_FORM_H

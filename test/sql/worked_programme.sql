@@ -1,9 +1,6 @@
-# Two years of a testing programme
-
-This page runs a programme from its first calibration to its second: calibrate, check, link, score every night, and serve the results.
-The extension owns no tables, so these are the programme's own.
-
-```sql
+-- A worked example from end to end, whose simulated truth must be recovered.
+\set ECHO none
+\o /dev/null
 CREATE TABLE answers (
     year int, person int, item text, response text,
     scored boolean NOT NULL DEFAULT false,
@@ -20,12 +17,7 @@ CREATE TABLE scores (
     year int, person int, theta float8, se float8, status text, digest text,
     PRIMARY KEY (year, person)
 );
-```
 
-The answers here are [simulated](simulation.md). Each year's form has 27 items with options A to D and 3 essays marked 0 to 2, and the two forms share
-q21 to q30. The second cohort is abler by 0.3, and q25 has leaked, which makes it much easier. The key of q7 was typed wrongly.
-
-```sql
 CREATE TABLE truth AS
 SELECT year, irt_with_latent(irt_bank('q' || i, CASE WHEN i % 10 = 0 THEN irt_grm(a, ARRAY[b, b + 1.5]) ELSE irt_2pl(a, b) END),
                              0.3 * (year - 1), 1) AS model
@@ -42,13 +34,7 @@ END;
 
 INSERT INTO items SELECT 'q' || i, CASE WHEN i % 10 > 0 THEN chr(65 + (i + (i = 7)::int) % 4) END FROM generate_series(1, 50) i;
 INSERT INTO answers SELECT * FROM sheets(1, 3000);
-```
 
-## Year 1: check the key, and calibrate
-
-The [options](marking.md) show that the abler candidates chose D on q7. The item's author agrees, and the key is corrected.
-
-```sql
 CREATE VIEW raw AS SELECT year, irt_responses(person, item, response) AS letters FROM answers GROUP BY year;
 
 CREATE TABLE doubts AS
@@ -61,38 +47,19 @@ SELECT year, irt_fit(irt_recode(letters, key), '2pl', item_models => '{"q10": "g
 FROM raw, answer_key WHERE year = 1;
 
 SELECT s.n_persons, s.n_items, s.converged, s.status FROM calibrations, irt_summary(model) s;
-```
 
-## Check
-
-Look at the model as a whole, and then for items that do not fit or that depend on each other.
-
-```sql
 CREATE TABLE year1 AS
 SELECT model, irt_recode(letters, key) AS data FROM raw JOIN calibrations USING (year), answer_key WHERE year = 1;
 
 SELECT rmsea, srmsr, marginal AS reliability FROM year1, irt_model_fit(model, data), irt_reliability(model, data);
 SELECT item, s_x2, p_adjusted FROM year1, irt_item_fit(model, data) WHERE p_adjusted < 0.01;
 SELECT item1, item2, q3 FROM year1, irt_local_dependence(model, data) WHERE q3 > 0.2;
-```
 
-A standard-setting panel decides that 13 and 24 of the 33 points mark the levels. Store the cuts as thetas, which hold for every later
-form, and see how well the test sorts persons by them.
-
-```sql
 CREATE TABLE standards AS
 SELECT ARRAY[irt_inverse_expected(model, 13), irt_inverse_expected(model, 24)] AS cuts FROM year1;
 
 SELECT c.* FROM year1, standards, irt_classification(model, cuts) c;
-```
 
-## Score every night
-
-The job scores everybody who has a new answer, from all of that person's answers. It is one statement, so a run that fails marks
-nothing, and an answer that is inserted meanwhile waits for the next run. An essay mark that the model does not know gives its person the
-status `invalid` and does not stop the job. A letter for an item without a key does stop it.
-
-```sql
 CREATE PROCEDURE score_new_answers()
 BEGIN ATOMIC
     WITH taken AS (
@@ -111,23 +78,12 @@ BEGIN ATOMIC
 END;
 
 CALL score_new_answers();
-```
 
-The next night there are 20 late sitters and one re-marked essay, and only those 21 persons are scored.
-
-```sql
 INSERT INTO answers SELECT * FROM sheets(1, 20, first_person => 3001);
 UPDATE answers SET response = '2', scored = false WHERE (year, person, item) = (1, 17, 'q10');
 
 CALL score_new_answers();
-```
 
-## Year 2: calibrate and link
-
-The new answers wait until their year has a calibration. Its fit centres the new cohort at 0, which would hide their gain, so it is
-[linked](linking.md) to the first year before it is stored.
-
-```sql
 INSERT INTO answers SELECT * FROM sheets(2, 3000);
 
 CREATE TABLE year2 AS
@@ -138,34 +94,18 @@ FROM (SELECT irt_fit(irt_recode(letters, key), '2pl', item_models => '{"q30": "g
 WHERE base.year = 1;
 
 SELECT slope, intercept, anchors_dropped FROM year2;
-```
 
-The intercept is near 0.3, and q25 was left out of the link. A job can insist on what it expects before anybody is scored:
-
-```sql
 DO $$ BEGIN
     ASSERT (SELECT cardinality(anchors_used) >= 8 AND abs(slope - 1) < 0.1 FROM year2), 'review the link';
 END $$;
 
 INSERT INTO calibrations SELECT 2, linked FROM year2;
 CALL score_new_answers();
-```
 
-Teachers get the new form's sum scores in last year's points. The bank takes the new items, and q25 as it now is, for
-[assembling](assembly.md) the third year's form.
-
-```sql
 SELECT sum_score, round(equated) AS in_year_1_points FROM year2, irt_equate(base, linked);
 
 CREATE TABLE bank AS SELECT irt_merge(base, linked, replace => anchors_dropped) AS model FROM year2;
-```
 
-## Serve a view
-
-The scale, the norm group and the cuts all belong to the first year, so results compare across years. The digest shows a score whose
-calibration has been replaced since.
-
-```sql
 CREATE VIEW results AS
 SELECT s.year, person, status,
        irt_scale_score(theta, 500, 100, lowest => 200, highest => 800, step => 1) AS scale_score,
@@ -178,25 +118,18 @@ WHERE norms.year = 1;
 
 SELECT * FROM results WHERE (year, person) = (2, 17);
 SELECT year, count(*), round(avg(scale_score)) AS mean FROM results GROUP BY year ORDER BY year;
-```
 
-For the share of a cohort above a cut, use [plausible values](reporting.md#plausible-values): the scores are shrunk towards the mean, and
-put too few in the outer levels.
-
-```sql
 SELECT year, avg((theta >= cuts[2])::int) AS advanced
 FROM (SELECT year, person, irt_pattern(item, response) AS pattern FROM answers GROUP BY year, person) p
 JOIN calibrations USING (year), standards, answer_key, irt_plausible_values(model, irt_recode(pattern, key), person, seed => year)
 GROUP BY year ORDER BY year;
-```
 
-The simulation's truth has been recovered: a gain of 30 points, with the wrong key and the leaked item found.
-
-```sql
 DO $$ BEGIN
     ASSERT (SELECT array_agg(item || option || flag) = '{q7Dmiskey}' FROM doubts);
     ASSERT (SELECT anchors_dropped = '{q25}' FROM year2);
     ASSERT (SELECT count(*) = 6020 AND bool_and(up_to_date AND status = 'ok') FROM results);
     ASSERT (SELECT abs(avg(scale_score) FILTER (WHERE year = 2) - avg(scale_score) FILTER (WHERE year = 1) - 30) < 6 FROM results);
 END $$;
-```
+
+\o
+\echo Every assertion holds.
