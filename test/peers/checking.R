@@ -17,6 +17,27 @@ confirm("their RMSEA", sapply(fits, `[[`, "RMSEA") * sqrt(c(1, 1, 2)), c(0.018, 
 confirm("without groups, the upper limit, SRMSR and CFI", sapply(fits[1:2], function(f) unlist(f[c("RMSEA_95", "SRMSR", "CFI")])),
         c(0.035, 0.022, 0.997, 0.032, 0.022, 0.998), 3)
 
+# With groups, from the definitions. Independent items have the statistic n r^2 for each pair in each group.
+each <- lapply(1:2, extract.group, x = groups)
+observed <- lapply(split(as.data.frame(x), persons$grp), function(part) cor(part)[lower.tri(diag(8))])
+implied <- lapply(each, function(model) {
+    z <- seq(-6, 6, 0.05)
+    weight <- dnorm(z) / sum(dnorm(z))
+    latent <- coef(model, simplify = TRUE)
+    moment <- function(power) sapply(1:8, function(i) {
+        p <- probtrace(extract.item(model, i), matrix(latent$means[1] + sqrt(latent$cov[1]) * z))
+        p %*% seq_len(ncol(p))^power
+    })
+    products <- crossprod(moment(1) * sqrt(weight))
+    diag(products) <- colSums(moment(2) * weight)
+    cov2cor(products - tcrossprod(colSums(moment(1) * weight)))[lower.tri(products)]
+})
+statistic <- fits[[3]][[1]]
+noncentrality <- uniroot(function(ncp) pchisq(statistic, 52, ncp) - 0.05, c(0, 200))$root
+confirm("with groups, the upper limit, SRMSR and CFI",
+        c(sqrt(noncentrality / 52 / 499), sqrt(mean((unlist(observed) - unlist(implied))^2)),
+          1 - (statistic - 52) / (500 * sum(unlist(observed)^2) - 56)), c(0.040, 0.042, 0.991), 3)
+
 # mirt has no full M2 for graded items.
 estimates <- lapply(coef(pooled)[1:8], function(item) item[, grep("^(a1|d)", colnames(item))])
 confirm("M2", limited_information(sweep(x, 2, apply(x, 2, min)), unlist(estimates), function(parameters, theta)
@@ -31,7 +52,6 @@ reliability <- function(models, scores, rows) {
     c(1 - mean(error) / mean(latent[2, ] + (latent[1, ] - mean(latent[1, ]))^2), empirical_rxx(scores[rows, ]),
       8 / 7 * (1 - sum(apply(x[rows, ], 2, var)) / var(rowSums(x[rows, ]))))
 }
-each <- lapply(1:2, extract.group, x = groups)
 scores <- fscores(groups, full.scores.SE = TRUE)
 confirm("reliability", reliability(list(pooled), fscores(pooled, full.scores.SE = TRUE), TRUE), c(0.750, 0.757, 0.750), 3)
 confirm("with groups", reliability(each, scores, TRUE), c(0.762, 0.767, 0.750), 3)

@@ -1,5 +1,5 @@
 -- Reliability and fit, against the same quantities worked out in plain SQL. Where numbers are printed instead, those of
--- reliability, S-X2, M2, C2 and the RMSEA are what test/peers/checking.R gets without irt.
+-- reliability, S-X2, M2, C2 and their indices are what test/peers/checking.R gets without irt.
 SET jit = off;
 CREATE FUNCTION r(x float8) RETURNS numeric RETURN round(x::numeric, 3);
 CREATE FUNCTION near(a float8, b float8) RETURNS bool RETURN coalesce(abs(a - b) < 1e-5 * (1 + abs(b)), false);
