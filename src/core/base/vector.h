@@ -1,24 +1,26 @@
-/*
- * Arithmetic on arrays, compiled for several instruction sets and chosen when the library loads.
- * exp and log come from the C library's vector routines. Nothing here allocates.
- */
+/* Arithmetic on arrays, in the vector instructions of the processor. Nothing here allocates. */
 #ifndef IRT_BASE_VECTOR_H
 #define IRT_BASE_VECTOR_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* Doubles in the widest vector. */
 #define IRT_LANES 8
 
-/* Marks a function whose loops are worth compiling once per instruction set. */
-#ifndef IRT_VECTORIZED
-#if !defined(__x86_64__) || defined(__clang__) || defined(__SANITIZE_THREAD__)
+/*
+ * Marks a function whose loops are worth compiling for each generation of x86-64, whose vectors
+ * differ in width. glibc's loader picks one; those of musl and macOS cannot, and clang links such
+ * functions properly from version 19. Elsewhere the loops get the vectors that every processor of
+ * the kind has, which on ARM64 is NEON.
+ */
+#if !defined(__x86_64__) || !defined(__GLIBC__) || defined(__SANITIZE_THREAD__) ||                 \
+	(defined(__clang__) && __clang_major__ < 19)
 #define IRT_VECTORIZED
-#elif __GNUC__ >= 12
+#elif defined(__clang__) || __GNUC__ >= 12
 #define IRT_VECTORIZED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define IRT_VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
-#endif
 #endif
 
 /* A helper of such a function, which must be compiled into each of its versions. */

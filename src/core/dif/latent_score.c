@@ -1,13 +1,10 @@
 #include "core/dif/latent_score.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "core/base/vector.h"
 #include "core/latent/trait.h"
-
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-float expf(float x) __attribute__((simd("notinbranch")));
-#endif
 
 /* The nodes are this far apart, in SDs of both groups together. */
 #define NODES 32
@@ -45,6 +42,12 @@ typedef union Row
 	Half halves[2];
 	Four fours[NODES / 4];
 } Row;
+
+typedef union FloatBits
+{
+	float value;
+	int32_t bits;
+} FloatBits;
 
 /* Arrays of two are by side: the reference group, then the focal one. */
 typedef struct Curves
@@ -286,17 +289,21 @@ multiply(const Row *one, const Row *other, Row *product)
 	product->halves[1] = one->halves[1] * other->halves[1];
 }
 
-/* exp(logs - offset). In one loop the compiler would call expf() first, and slowly underflow. */
+/* exp(logs - offset), by irt_exp()'s method. Single precision needs only the sixth power. */
 IRT_INLINE void
 exponentiate(Row *logs, float offset)
 {
 	IRT_SIMD
 	for (int q = 0; q < NODES; q++)
-		logs->at[q] =
-			logs->at[q] - offset < SMALLEST_EXPONENT ? SMALLEST_EXPONENT : logs->at[q] - offset;
-	IRT_SIMD
-	for (int q = 0; q < NODES; q++)
-		logs->at[q] = expf(logs->at[q]);
+	{
+		const float x = IRT_MAX(logs->at[q] - offset, SMALLEST_EXPONENT);
+		const int k = (int) (x * (float) M_LOG2E - 0.5F);
+		const float r = x - (float) k * (float) M_LN2, r2 = r * r;
+		const float from_4 = 1.0F / 24 + r * (1.0F / 120) + r2 * (1.0F / 720);
+		const FloatBits power = {.bits = (k + FLT_MAX_EXP - 1) << (FLT_MANT_DIG - 1)};
+
+		logs->at[q] = (1 + r + r2 * (0.5F + r * (1.0F / 6) + r2 * from_4)) * power.value;
+	}
 }
 
 /* The stratum is from the posterior `both`, and the chance from the masses of the two sides'. */
