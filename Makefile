@@ -3,10 +3,19 @@
 PG_CONFIG ?= pg_config
 export PG_CONFIG
 
+ifeq ($(shell uname -s),Darwin)
+# There each symbol is bound to the library that it was linked from.
+BLAS_LIBS ?= -framework Accelerate
+else
 # A threaded OpenBLAS starts threads that would take the backend's signals. The serial build is
 # linked in with its symbols hidden, so a BLAS that another extension loads cannot stand in for it.
-BLAS_DIR ?= /usr/lib/$(shell $(CC) -print-multiarch)/openblas-serial
+BLAS_DIR ?= /usr/lib/$(subst ppc,powerpc,$(shell uname -m))-linux-gnu/openblas-serial
 BLAS_LIBS ?= $(BLAS_DIR)/libopenblas.a -Wl,--exclude-libs,libopenblas.a
+ELF_CFLAGS = -fno-semantic-interposition
+ELF_LDFLAGS = -Wl,-Bsymbolic
+# 0.1.0 did not build on macOS, so no catalog there names its library.
+OUTDATED = build/irt.so
+endif
 
 IRT_VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" irt.control)
 CORE_SOURCES := $(sort $(shell find src/core -name '*.c' 2>/dev/null))
@@ -17,7 +26,7 @@ PG_OBJECTS := $(PG_SOURCES:src/%.c=build/%.o)
 
 # The -fno-math flags let loops vectorise without changing any result. COPT adds flags (-Werror).
 IRT_CFLAGS = -std=gnu11 -O2 -g -fPIC -pthread -fopenmp-simd -fno-math-errno -fno-trapping-math \
-	-fno-semantic-interposition -Wno-declaration-after-statement -Wno-vla
+	$(ELF_CFLAGS) -Wno-declaration-after-statement -Wno-vla
 CORE_CFLAGS = -Isrc $(IRT_CFLAGS) -fvisibility=hidden -Wall -Wextra -Wmissing-prototypes \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(COPT)
 CORE_LIBS = $(BLAS_LIBS) -pthread -lm
@@ -30,7 +39,7 @@ DATA_built = build/irt--$(IRT_VERSION).sql \
 	$(patsubst sql/update/from_%.sql,build/irt--%--$(IRT_VERSION).sql,$(wildcard sql/update/from_*.sql))
 PG_CPPFLAGS = -Isrc
 PG_CFLAGS = $(IRT_CFLAGS)
-SHLIB_LINK = -Wl,-Bsymbolic $(CORE_LIBS)
+SHLIB_LINK = $(ELF_LDFLAGS) $(CORE_LIBS)
 EXTRA_CLEAN = build results regression.diffs regression.out testtablespace
 override with_llvm = no
 
@@ -88,23 +97,23 @@ build/irt.so: src/outdated/outdated.c sql/update/from_0.1.0.refused build/pg.fla
 	sed 's/.*/--defsym=&=irt_outdated --defsym=pg_finfo_&=pg_finfo_irt_outdated/' $(word 2,$^) > $@.aliases
 	$(CC) $(CPPFLAGS) $(CFLAGS) -shared -o $@ $< -Wl,@$@.aliases,--no-as-needed,-rpath,'$$ORIGIN' -L. -l:$(shlib)
 
-ifdef PGXS
-all: build/irt.so
+ifneq ($(and $(PGXS),$(OUTDATED)),)
+all: $(OUTDATED)
 install: install-outdated
 uninstall: uninstall-outdated
-install-outdated: build/irt.so
+install-outdated: $(OUTDATED)
 	$(MKDIR_P) '$(DESTDIR)$(pkglibdir)' && $(INSTALL_SHLIB) $< '$(DESTDIR)$(pkglibdir)'
 uninstall-outdated:
 	rm -f '$(DESTDIR)$(pkglibdir)/irt.so'
 .PHONY: install-outdated uninstall-outdated
 endif
 
-# This test adds a line of its own to the table of families.
-build/test/core/new_family: private CORE_LIBS += -Wl,--wrap=irt_family_at
+# new_family has a table of families of its own.
+objects_for = $(filter-out $(if $(filter new_family,$(1)),%/items/families.o),$(CORE_OBJECTS))
 
 build/test/core/%: test/core/%.c $(CORE_OBJECTS)
 	@mkdir -p $(@D)
-	$(CC) $(CORE_CFLAGS) -MMD -MP -o $@ $< $(CORE_OBJECTS) $(CORE_LIBS)
+	$(CC) $(CORE_CFLAGS) -MMD -MP -o $@ $< $(call objects_for,$*) $(CORE_LIBS)
 
 build/test/libpq/%: test/libpq/%.c build/pg.flags
 	@mkdir -p $(@D)

@@ -81,17 +81,17 @@ static const IrtKernel kernel = {.by_item = {2, {IRT_INTERCEPT, IRT_UPPER}},
 
 static const IrtFamily ideal_point = {"ideal_point", &kernel};
 
-/* The linker sends the core's calls of irt_family_at() here, which adds the line. */
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-const IrtFamily *__real_irt_family_at(int index);
-const IrtFamily *__wrap_irt_family_at(int index);
+/* This program has its own copy of the table, with one more line. */
+#define irt_family_at built_in_family_at
+const IrtFamily *irt_family_at(int index);
+#include "core/items/families.c" /* NOLINT(bugprone-suspicious-include) */
+#undef irt_family_at
 
 const IrtFamily *
-__wrap_irt_family_at(int index)
+irt_family_at(int index)
 {
-	return index == 0 ? &ideal_point : __real_irt_family_at(index - 1);
+	return index == 0 ? &ideal_point : built_in_family_at(index - 1);
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 #define N_ITEMS 10
 #define N_CATEGORIES 4

@@ -1,7 +1,6 @@
 #include "core/base/bytes.h"
 
-#include <endian.h>
-
+#include "core/base/byte_order.h"
 #include "core/base/limits.h"
 #include "core/base/utf8.h"
 
@@ -51,7 +50,7 @@ irt_write_signed(IrtWriter *writer, int64_t value)
 void
 irt_write_uint64(IrtWriter *writer, uint64_t value)
 {
-	const uint64_t little = htole64(value);
+	const uint64_t little = irt_little_endian(value);
 
 	irt_write_bytes(writer, &little, sizeof little);
 }
@@ -212,7 +211,7 @@ irt_read_uint64(IrtReader *reader)
 
 	if (bytes)
 		memcpy(&little, bytes, sizeof little);
-	return le64toh(little);
+	return irt_little_endian(little);
 }
 
 double

@@ -1,8 +1,9 @@
 #include "core/base/key.h"
 
-#include <endian.h>
 #include <inttypes.h>
 #include <stdlib.h>
+
+#include "core/base/byte_order.h"
 
 #define MAX_DIGITS 18
 
@@ -33,7 +34,7 @@ put_hexadecimal(const uint8_t bytes[4], char digits[8])
 				 (uint64_t) bytes[3] << 48;
 
 	x = (x >> 4 | x << 8) & 15 * ones;
-	x = htole64(x + '0' * ones + ('a' - '0' - 10) * ((x + 6 * ones) >> 4 & ones));
+	x = irt_little_endian(x + '0' * ones + ('a' - '0' - 10) * ((x + 6 * ones) >> 4 & ones));
 	memcpy(digits, &x, sizeof x);
 }
 
@@ -98,7 +99,7 @@ irt_hash_bytes(const void *bytes, size_t length)
 	for (; length >= sizeof word; length -= sizeof word, next += sizeof word)
 	{
 		memcpy(&word, next, sizeof word);
-		hash = irt_mix(hash ^ le64toh(word));
+		hash = irt_mix(hash ^ irt_little_endian(word));
 	}
 	for (word = 0; length > 0; length--)
 		word = word << 8 | next[length - 1];

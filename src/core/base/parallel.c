@@ -5,6 +5,9 @@
 
 #define MAX_THREADS 64
 
+/* What the host's own thread usually has. musl would give 128 kB, and macOS 512 kB. */
+#define STACK_BYTES ((size_t) 8 << 20)
+
 typedef struct Task
 {
 	IrtBlockFunction work;
@@ -29,12 +32,16 @@ static void
 start_threads(Task *tasks, int n)
 {
 	sigset_t all, before;
+	pthread_attr_t attributes;
 
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_BYTES);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	for (int i = 0; i < n; i++)
-		tasks[i].started = pthread_create(&tasks[i].thread, NULL, run_task, &tasks[i]) == 0;
+		tasks[i].started = pthread_create(&tasks[i].thread, &attributes, run_task, &tasks[i]) == 0;
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	pthread_attr_destroy(&attributes);
 }
 
 int

@@ -1,8 +1,9 @@
 #include "core/chunks/sum.h"
 
-#include <endian.h>
 #include <math.h>
 #include <string.h>
+
+#include "core/base/byte_order.h"
 
 #define BIN_BITS 32
 #define BIN_MASK ((UINT64_C(1) << BIN_BITS) - 1)
@@ -24,13 +25,13 @@ total_at(const IrtSum *sum, int depth)
 
 	if (depth >= 0)
 		memcpy(&little, sum->totals[depth], sizeof little);
-	return (int64_t) le64toh(little);
+	return (int64_t) irt_little_endian(little);
 }
 
 static void
 set_total(IrtSum *sum, int depth, int64_t total)
 {
-	const uint64_t little = htole64((uint64_t) total);
+	const uint64_t little = irt_little_endian((uint64_t) total);
 
 	memcpy(sum->totals[depth], &little, sizeof little);
 }

@@ -12,8 +12,7 @@
 #ifndef IRT_DATA_DATA_H
 #define IRT_DATA_DATA_H
 
-#include <endian.h>
-
+#include "core/base/byte_order.h"
 #include "core/data/clusters.h"
 #include "core/data/codebook.h"
 
@@ -70,8 +69,8 @@ irt_data_eight_cells(const uint8_t *distances, int *cell, int *cells)
 	if (word & UINT64_C(0xe0e0e0e0e0e0e0e0))
 		return false;
 
-	const uint64_t sums = le64toh(word) * UINT64_C(0x0101010101010101);
-	const Shorts widened = __builtin_convertvector((Bytes) htole64(sums), Shorts);
+	const uint64_t sums = irt_little_endian(word) * UINT64_C(0x0101010101010101);
+	const Shorts widened = __builtin_convertvector((Bytes) irt_little_endian(sums), Shorts);
 	const Ints eight = __builtin_convertvector(widened, Ints) + *cell;
 
 	memcpy(cells, &eight, sizeof eight);
