@@ -60,6 +60,19 @@ SELECT count(*) FROM moved, irt_drift(base, new, factor => 'g') WHERE drift < 1e
 SELECT * FROM moved, irt_equate(base, new, factor => 'g');
 SELECT * FROM moved, irt_link(base, new, factor => 'a');
 
+-- All the error of these items is their testlet's, with a variance of 0.01. So a link has that of two
+-- testlets in two models, 2 * 0.01 / 2, however many items they have.
+SELECT n, round(intercept_se::numeric, 3), round(slope_se::numeric, 3)
+FROM unnest('{4, 20}'::int[]) n,
+     LATERAL (SELECT irt_with_latent(irt_bank(i, irt_grm(ARRAY[1, i % 2, 1 - i % 2]::float8[], '{0}')), '{0, 0, 0}'::float8[],
+                                     '{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}', factors => '{g, a, b}')::jsonb AS bank
+              FROM generate_series(1, n) i) b,
+     LATERAL (SELECT (bank || jsonb_build_object(
+                  'scale_error', '[[0], [0, 0], [0, 0, 0.01], [0, 0, 0, 0], [0, 0, 0, 0, 0.01], [0, 0, 0, 0, 0, 0]]'::jsonb,
+                  'items', jsonb_agg(item || '{"covariance": [[0.01], [0, 0], [0, 0, 0], [0, 0, 0, 0.01]]}')))::text::irt_model AS model
+              FROM jsonb_array_elements(bank->'items') item) m,
+     irt_link(model, model, factor => 'g');
+
 -- Equating the test to its part: a true score is the part's expected sum at the same theta.
 SELECT count(*), max(abs(irt_inverse_expected(part, equated, factor => 'g') - theta)) < 1e-8
 FROM banks, irt_form(model, '{1, 2, 3}'::int[]) part, irt_equate(part, model, factor => 'g') WHERE abs(theta) < 5;

@@ -4,6 +4,7 @@
 
 #include "core/base/solve.h"
 #include "core/base/vector.h"
+#include "core/model/along.h"
 #include "core/model/placed.h"
 
 #define NODES IRT_LINK_NODES
@@ -89,6 +90,7 @@ irt_anchors_find(IrtHost *host, const IrtModel *base, const IrtModel *fresh, con
 	const int n = keys ? irt_keys_sort_unique(wanted, n_keys) : base->n_items;
 
 	*anchors = (IrtAnchors){.models = {base, fresh},
+							.wholes = {base, fresh},
 							.list = IRT_NEW_RAW(host, IrtAnchor, n),
 							.unit_slopes = true,
 							.population = irt_trait_population(base, base->reference_group, 0)};
@@ -113,6 +115,29 @@ irt_anchors_find(IrtHost *host, const IrtModel *base, const IrtModel *fresh, con
 							"item \"%s\" is constant or differs by group in the %s model",
 							irt_key_text(host, wanted[i]), before ? "new" : "base");
 	}
+	return true;
+}
+
+bool
+irt_anchors_on_factor(IrtHost *host, const IrtModel *base, const IrtModel *fresh,
+					  const IrtKey *factor, const IrtKey *keys, int n_keys, bool normal_weights,
+					  IrtAnchors *anchors)
+{
+	const IrtModel *wholes[] = {base, fresh};
+	int factors[2];
+
+	for (int side = 0; side < 2; side++)
+	{
+		factors[side] = irt_factor_named(host, wholes[side], factor, "linking");
+		if (factors[side] < 0 || !irt_require_outer_factor(host, wholes[side], factors[side]))
+			return false;
+	}
+	if (!irt_anchors_find(host, irt_model_along(host, base, factors[0]),
+						  irt_model_along(host, fresh, factors[1]), keys, n_keys, normal_weights,
+						  anchors))
+		return false;
+	memcpy(anchors->wholes, wholes, sizeof wholes);
+	memcpy(anchors->factors, factors, sizeof factors);
 	return true;
 }
 

@@ -42,6 +42,8 @@ typedef struct IrtAnchor
 typedef struct IrtAnchors
 {
 	const IrtModel *models[2]; /* the base and the new */
+	const IrtModel *wholes[2]; /* the same two with all their factors */
+	int factors[2];            /* the linked one in each */
 	IrtAnchor *list;           /* by key */
 	int n;
 	bool unit_slopes;    /* all are of Rasch families, whose slopes fix the linking slope */
@@ -70,6 +72,11 @@ irt_anchor_steepness(const IrtItem *item)
  */
 bool irt_anchors_find(IrtHost *host, const IrtModel *base, const IrtModel *fresh,
 					  const IrtKey *keys, int n_keys, bool normal_weights, IrtAnchors *anchors);
+
+/* The same on the factor of this name, which may be NULL if each model has only one. */
+bool irt_anchors_on_factor(IrtHost *host, const IrtModel *base, const IrtModel *fresh,
+						   const IrtKey *factor, const IrtKey *keys, int n_keys,
+						   bool normal_weights, IrtAnchors *anchors);
 
 /*
  * Sets each anchor's drift: the root mean square gap between its curves, which for a binary item is

@@ -170,28 +170,35 @@ typedef struct Parts
 } Parts;
 
 /*
- * The origin of a specific factor comes from a sample too, and its error moves all its items at
- * once. `moved` sums, by theta, standing and factor, what that does to the items so far. This adds
- * the new item's covariance with them.
+ * A specific factor's error moves all its items at once. `moved` sums, by theta, standing and
+ * factor, what that does to the items so far. This adds the new item's covariance with them.
  */
 static void
 add_specific_error(const IrtForm *form, int j, const Curve *curve, const double *scale_error,
 				   Standing standing, double *moved, Parts *parts)
 {
 	const IrtItem *item = &irt_form_group_item(form, j)->item;
-	const size_t n = (size_t) item->n_factors;
+	const int n = item->n_factors, general = irt_form_factor(form);
 	const double slope = form->items[j]->parameters[0];
 
-	for (size_t f = 0; f < n && slope != 0; f++)
-		for (int s = 0;
-			 f != (size_t) irt_form_factor(form) && item->parameters[f] != 0 && s < curve->n; s++)
+	for (int f = 0; f < n && slope != 0; f++)
+	{
+		if (f == general || item->parameters[f] == 0)
+			continue;
+
+		const IrtLineError error = irt_specific_error(form->model, scale_error, general, f);
+
+		for (int s = 0; s < curve->n; s++)
 		{
 			const double rate = curve->rises[s] * item->parameters[f] / slope;
+			const double at[] = {1, curve->thetas[s]};
 			double *before = &moved[((size_t) s * N_STANDINGS + standing) * n + f];
 
-			parts[s].variance[standing] += 2 * rate * *before * scale_error[2 * f * (2 * n + 1)];
+			parts[s].variance[standing] +=
+				2 * rate * *before * irt_line_error_between(error, at, at);
 			*before += rate;
 		}
+	}
 }
 
 static Parts *

@@ -7,6 +7,7 @@
 
 #include <math.h>
 
+#include "core/latent/trait.h"
 #include "core/model/scale_error.h"
 
 typedef struct IrtLineError
@@ -49,6 +50,21 @@ irt_line_error_of(IrtHost *host, const IrtModel *model)
 	const double *error = irt_scale_error(host, &sampled);
 
 	return (IrtLineError){error[0], error[1], error[3]};
+}
+
+/*
+ * What the items of a specific factor share, as an error of the general factor's line for an item
+ * with the same slope on both. The fit holds at 0 the regression of the one on the other, but in
+ * the sample its height and its slope are off by chance. `scale_error` is the model's.
+ */
+static inline IrtLineError
+irt_specific_error(const IrtModel *model, const double *scale_error, int general, int specific)
+{
+	const IrtTrait trait = irt_trait_population(model, model->reference_group, general);
+	const double height = scale_error[2 * (size_t) specific * (irt_scale_size(model) + 1)];
+
+	return irt_line_error_moved((IrtLineError){height, 0, height / (trait.sd * trait.sd)}, 1,
+								trait.mean);
 }
 
 /* How it is shown: as the errors of the two constants of a line onto this scale. */

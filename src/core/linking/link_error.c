@@ -94,16 +94,21 @@ typedef struct Gaps
 	bool known;              /* either model says something of that */
 } Gaps;
 
-/* A model's own scale error, as one of those moves. */
+/* An error of one model's scale, as one of those moves. */
 static IrtLineError
-shared_error(IrtHost *host, const IrtAnchors *anchors, int side, IrtLinking linking)
+as_moves(const IrtAnchors *anchors, int side, IrtLinking linking, IrtLineError error)
 {
 	const IrtTrait *unit = &anchors->population;
-	IrtLineError error = irt_line_error_of(host, anchors->models[side]);
 
 	if (side == 1)
 		error = irt_line_error_moved(error, linking.slope, linking.intercept);
 	return irt_line_error_moved(error, 1 / unit->sd, -unit->mean / unit->sd);
+}
+
+static IrtLineError
+shared_error(IrtHost *host, const IrtAnchors *anchors, int side, IrtLinking linking)
+{
+	return as_moves(anchors, side, linking, irt_line_error_of(host, anchors->models[side]));
 }
 
 static void
@@ -410,6 +415,39 @@ random_drift(const Scatter *scatter, const IrtAnchors *anchors, int m)
 			   : 0;
 }
 
+/* Adds the covariances between the gaps of anchors that share a specific factor in one model. */
+static void
+add_specific_noise(IrtHost *host, const IrtAnchors *anchors, const Gaps *gaps, int side,
+				   IrtLinking linking, double noise[2][2])
+{
+	const IrtModel *model = anchors->wholes[side];
+	const int general = anchors->factors[side];
+	const double *scale_error = irt_scale_error(host, model);
+
+	for (int f = 0; f < model->n_factors; f++)
+	{
+		const IrtLineError error =
+			as_moves(anchors, side, linking, irt_specific_error(model, scale_error, general, f));
+		double before[2][2] = {{0}};
+
+		for (int a = 0; f != general && a < anchors->n; a++)
+		{
+			const int item = irt_key_find(model->keys, model->n_items, anchors->list[a].key);
+			const double *slopes =
+				model->group_items[model->first_group_item[item]].item.parameters;
+			const double loading = anchors->list[a].weight > 0 ? slopes[f] / slopes[general] : 0;
+
+			for (int i = 0; i < 2; i++)
+				for (int j = 0; j < 2; j++)
+					noise[i][j] +=
+						loading * (irt_line_error_between(error, gaps[a].rates[i], before[j]) +
+								   irt_line_error_between(error, before[i], gaps[a].rates[j]));
+			for (int i = 0; i < 2; i++)
+				irt_add_scaled(before[i], loading, gaps[a].rates[i], 2);
+		}
+	}
+}
+
 IrtLineError
 irt_link_error(IrtHost *host, const IrtAnchors *anchors, IrtLinkMethod method, IrtLinking linking)
 {
@@ -445,6 +483,8 @@ irt_link_error(IrtHost *host, const IrtAnchors *anchors, IrtLinkMethod method, I
 	}
 	if (!known)
 		return (IrtLineError){NAN, NAN, NAN};
+	for (int side = 0; side < 2; side++)
+		add_specific_noise(host, anchors, gaps, side, linking, noise);
 
 	/* The rows of the inverse of the rates. Under unit slopes only the first gap counts. */
 	const double determinant = r[0][0] * r[1][1] - r[0][1] * r[1][0];

@@ -14,30 +14,21 @@
 #include "pg/loading/data.h"
 #include "pg/rows.h"
 
-static const IrtModel *
-read_scale(IrtHost *host, FunctionCallInfo fcinfo, int argument, int factor_argument)
-{
-	const IrtModel *model = pg_get_model(host, PG_GETARG_DATUM(argument));
-	const int factor =
-		irt_factor_named(host, model, pg_arg_factor(fcinfo, factor_argument), "linking");
-
-	pg_host_check(host, factor >= 0 && irt_require_outer_factor(host, model, factor));
-	return irt_model_along(host, model, factor);
-}
-
 /* The two models are the first two arguments. theta_weights is followed by tolerance and factor. */
 static IrtAnchors
 read_anchors(IrtHost *host, FunctionCallInfo fcinfo, int anchors_argument, int weights_argument)
 {
 	static const char *const weight_names[] = {"normal", "uniform", NULL};
 	const bool normal = pg_arg_choice(fcinfo, weights_argument, "theta_weights", weight_names) == 0;
-	const IrtModel *base = read_scale(host, fcinfo, 0, weights_argument + 2);
-	const IrtModel *fresh = read_scale(host, fcinfo, 1, weights_argument + 2);
+	const IrtModel *base = pg_get_model(host, PG_GETARG_DATUM(0));
+	const IrtModel *fresh = pg_get_model(host, PG_GETARG_DATUM(1));
+	const IrtKey *factor = pg_arg_factor(fcinfo, weights_argument + 2);
 	int n_keys;
 	const IrtKey *keys = pg_arg_keys(fcinfo, anchors_argument, "anchors", &n_keys);
 	IrtAnchors anchors;
 
-	pg_host_check(host, irt_anchors_find(host, base, fresh, keys, n_keys, normal, &anchors));
+	pg_host_check(host,
+				  irt_anchors_on_factor(host, base, fresh, factor, keys, n_keys, normal, &anchors));
 	return anchors;
 }
 
