@@ -100,3 +100,10 @@ FROM two_traits, irt_fit(data, factors => '{"x": [1, 2, 3, 4, 5, 6, 7, 8], "y": 
 SELECT array_agg(item ORDER BY item) FILTER (WHERE p_adjusted < 0.005) AS flagged
 FROM (SELECT irt_responses(person, item, (ARRAY['a', 'b'])[1 + abs(item % 2 - response)], 1, g) AS data FROM answers(3000, 8, 0.5, '{2, 6}')) a,
      irt_dif_irt(irt_fit(data, 'nrm', se => 'none'), data);
+
+-- Each factor's anchors are sought among a small share of a long test's items.
+SELECT count(p) AS tested, count(*) FILTER (WHERE p_adjusted < 0.005) AS flagged
+FROM (SELECT irt_responses(person, item, response, 1, person % 2) AS data
+      FROM irt_simulate((SELECT irt_bank(i, irt_2pl(ARRAY[1.5 * (i <= 4)::int, 1.5 * (i > 4)::int], sin(i))) FROM generate_series(1, 40) i), 400)) a,
+     irt_fit(data, factors => jsonb_build_object('x', '[1, 2, 3, 4]'::jsonb, 'y', ARRAY(SELECT generate_series(5, 40))), se => 'none') model,
+     irt_dif_irt(model, data, widen => false);

@@ -205,10 +205,10 @@ renumber_cells(IrtHost *host, const bool *used, IrtCodebook *codebook)
 static void
 keep_cells(IrtHost *host, IrtData *data, const bool *used)
 {
+	int *cells = IRT_NEW(host, int, data->n_items); /* of an old pattern, so before items go */
 	const int *numbers = renumber_cells(host, used, &data->codebook);
 	uint8_t *bytes = IRT_NEW_RAW(host, uint8_t, data->offsets[data->n_patterns]), *next = bytes;
 	uint32_t *offsets = IRT_NEW(host, uint32_t, data->n_patterns + 1);
-	int *cells = IRT_NEW(host, int, data->n_items);
 
 	for (int p = 0; p < data->n_patterns; p++)
 	{
