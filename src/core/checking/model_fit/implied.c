@@ -68,14 +68,33 @@ side_means(const Part *part, const IrtMoment *moment, int side)
 		   (size_t) moment->features[side] * part->nodes.n;
 }
 
-/* The chain rule, from one full parameter's derivative of a moment. */
+/*
+ * The chain rule. `scores` has a row for each of the n full parameters that are not fixed, whose
+ * product with `rows` is its derivative of these moments (NULL for all, in order).
+ */
 static void
-add_derivative(const Part *part, const IrtMapRow *map_row, int moment, double derivative)
+add_derivatives(IrtHost *host, const Part *part, const IrtMapRow *map_rows, int n,
+				const double *scores, int depth, const double *rows, const int *moments,
+				int n_moments)
 {
-	for (int t = 0; t < map_row->n; t++)
-		part->implied
-			->jacobian[(size_t) part->implied->row_of[map_row->free[t]] * part->list->n + moment] +=
-			map_row->weight[t] * derivative;
+	double *derivatives = IRT_NEW_RAW(host, double, (size_t) n *n_moments);
+
+	irt_multiply(n, n_moments, depth, 1, scores, false, rows, false, 0, derivatives);
+	for (const IrtMapRow *map_row = map_rows; n > 0; map_row++)
+	{
+		if (map_row->n == 0)
+			continue;
+		for (int t = 0; t < map_row->n; t++)
+		{
+			double *row = part->implied->jacobian +
+						  (size_t) part->implied->row_of[map_row->free[t]] * part->list->n;
+
+			for (int a = 0; a < n_moments; a++)
+				row[moments ? moments[a] : a] += map_row->weight[t] * derivatives[a];
+		}
+		derivatives += n_moments;
+		n--;
+	}
 }
 
 /* A moment's derivative in a latent parameter is its covariance with that parameter's score. */
@@ -83,23 +102,21 @@ static void
 add_latent_derivatives(IrtHost *host, const Part *part, const double *rows)
 {
 	const IrtModel *model = part->answers->cohort->model;
-	const int group = part->answers->group, n_moments = part->list->n;
-	const IrtMapRow *map_rows =
-		irt_latent_rows(part->map, model) + (size_t) group * irt_group_size(model);
+	const int group = part->answers->group, size = irt_group_size(model), n_nodes = part->nodes.n;
+	const IrtMapRow *map_rows = irt_latent_rows(part->map, model) + (size_t) group * size;
 	const IrtLatentScores all = irt_latent_scores_new(host, model, group, &part->nodes);
-	double scores[NODES_PER_PART];
-	double *derivatives = IRT_NEW_RAW(host, double, n_moments);
+	double *scores = IRT_NEW_RAW(host, double, (size_t) size *n_nodes);
+	int n = 0;
 
-	for (int i = 0; i < irt_group_size(model); i++)
+	for (int i = 0; i < size; i++)
 	{
 		if (map_rows[i].n == 0)
 			continue;
-		for (int q = 0; q < part->nodes.n; q++)
-			scores[q] = sqrt(part->nodes.weights[q]) * irt_latent_score(&all, q, i);
-		irt_multiply(1, n_moments, part->nodes.n, 1, scores, false, rows, false, 0, derivatives);
-		for (int a = 0; a < n_moments; a++)
-			add_derivative(part, &map_rows[i], a, derivatives[a]);
+		for (int q = 0; q < n_nodes; q++)
+			scores[n * n_nodes + q] = sqrt(part->nodes.weights[q]) * irt_latent_score(&all, q, i);
+		n++;
 	}
+	add_derivatives(host, part, map_rows, n, scores, n_nodes, rows, NULL, part->list->n);
 }
 
 static void
@@ -175,8 +192,9 @@ add_item_derivatives(IrtHost *host, const Part *part, int i, const Departures *d
 		part->map->rows + part->map->first_full[part->answers->items[i].group_item];
 	const int n_factors = item->n_factors, n_shape = irt_item_n_shape(item),
 			  n_nodes = part->nodes.n;
-	double *scores = IRT_NEW_RAW(host, double, departures->n_rows);
-	double *derivatives = IRT_NEW_RAW(host, double, departures->n);
+	double *scores = IRT_NEW_RAW(host, double, (size_t) (n_factors + n_shape) * departures->n_rows);
+	double *score = scores;
+	int n = 0;
 
 	for (int j = 0; j < n_factors + n_shape; j++)
 	{
@@ -184,15 +202,14 @@ add_item_derivatives(IrtHost *host, const Part *part, int i, const Departures *d
 			continue;
 		for (int k = 0, row = 0; k < item->n_categories; k++)
 			for (int q = 0; q < n_nodes; q++, row++)
-				scores[row] =
+				*score++ =
 					departures->roots[row] *
 					(j < n_factors ? curves->first[row] * part->nodes.thetas[q * n_factors + j]
 								   : curves->shape[(k * n_shape + j - n_factors) * n_nodes + q]);
-		irt_multiply(1, departures->n, departures->n_rows, 1, scores, false, departures->rows,
-					 false, 0, derivatives);
-		for (int t = 0; t < departures->n; t++)
-			add_derivative(part, &map_rows[j], departures->moments[t], derivatives[t]);
+		n++;
 	}
+	add_derivatives(host, part, map_rows, n, scores, departures->n_rows, departures->rows,
+					departures->moments, departures->n);
 }
 
 static void
