@@ -34,7 +34,7 @@ CREATE FUNCTION irt_to_pattern(responses jsonb) RETURNS irt_pattern
 COMMENT ON FUNCTION irt_to_pattern(jsonb) IS 'a pattern from an object of responses by item';
 
 CREATE CAST (irt_pattern AS jsonb) WITH FUNCTION irt_pattern_to_jsonb(irt_pattern) AS ASSIGNMENT;
-CREATE CAST (jsonb AS irt_pattern) WITH FUNCTION irt_to_pattern(jsonb) AS ASSIGNMENT;
+CREATE CAST (jsonb AS irt_pattern) WITH FUNCTION irt_to_pattern(jsonb) AS IMPLICIT;
 
 CREATE TYPE irt_data;
 

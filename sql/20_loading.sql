@@ -86,14 +86,14 @@ COMMENT ON FUNCTION irt_responses_step(
 ) IS 'aggregate transition function';
 
 CREATE AGGREGATE irt_responses(
-    person "any", item "any", response "any", weight float8, group_id "any", covariates "any",
+    person "any", item "any", response "any", weight float8, group_id anycompatible, covariates "any",
     cluster "any"
 ) (
     SFUNC = irt_responses_step, STYPE = internal, SSPACE = 67108864, FINALFUNC = irt_data_final,
     COMBINEFUNC = irt_data_combine, SERIALFUNC = irt_data_serialize,
     DESERIALFUNC = irt_state_deserialize, PARALLEL = SAFE
 );
-COMMENT ON AGGREGATE irt_responses("any", "any", "any", float8, "any", "any", "any")
+COMMENT ON AGGREGATE irt_responses("any", "any", "any", float8, anycompatible, "any", "any")
     IS 'collects a row per answer into irt_data, for a survey in clusters';
 
 CREATE FUNCTION irt_responses_step(
@@ -105,14 +105,14 @@ COMMENT ON FUNCTION irt_responses_step(
 ) IS 'aggregate transition function';
 
 CREATE AGGREGATE irt_responses(
-    person "any", item "any", response "any", weight float8, group_id "any", covariates "any",
+    person "any", item "any", response "any", weight float8, group_id anycompatible, covariates "any",
     cluster "any", stratum "any"
 ) (
     SFUNC = irt_responses_step, STYPE = internal, SSPACE = 67108864, FINALFUNC = irt_data_final,
     COMBINEFUNC = irt_data_combine, SERIALFUNC = irt_data_serialize,
     DESERIALFUNC = irt_state_deserialize, PARALLEL = SAFE
 );
-COMMENT ON AGGREGATE irt_responses("any", "any", "any", float8, "any", "any", "any", "any")
+COMMENT ON AGGREGATE irt_responses("any", "any", "any", float8, anycompatible, "any", "any", "any")
     IS 'collects a row per answer into irt_data, for a survey in clusters and strata';
 
 CREATE FUNCTION irt_collect_step(internal, irt_pattern) RETURNS internal
@@ -177,14 +177,14 @@ COMMENT ON FUNCTION irt_collect_step(
 ) IS 'aggregate transition function';
 
 CREATE AGGREGATE irt_collect(
-    pattern irt_pattern, weight float8, group_id "any", covariates "any",
+    pattern irt_pattern, weight float8, group_id anycompatible, covariates "any",
     cluster "any"
 ) (
     SFUNC = irt_collect_step, STYPE = internal, SSPACE = 67108864, FINALFUNC = irt_data_final,
     COMBINEFUNC = irt_data_combine, SERIALFUNC = irt_data_serialize,
     DESERIALFUNC = irt_state_deserialize, PARALLEL = SAFE
 );
-COMMENT ON AGGREGATE irt_collect(irt_pattern, float8, "any", "any", "any")
+COMMENT ON AGGREGATE irt_collect(irt_pattern, float8, anycompatible, "any", "any")
     IS 'collects a pattern per person into irt_data, for a survey in clusters';
 
 CREATE FUNCTION irt_collect_step(
@@ -196,14 +196,14 @@ COMMENT ON FUNCTION irt_collect_step(
 ) IS 'aggregate transition function';
 
 CREATE AGGREGATE irt_collect(
-    pattern irt_pattern, weight float8, group_id "any", covariates "any",
+    pattern irt_pattern, weight float8, group_id anycompatible, covariates "any",
     cluster "any", stratum "any"
 ) (
     SFUNC = irt_collect_step, STYPE = internal, SSPACE = 67108864, FINALFUNC = irt_data_final,
     COMBINEFUNC = irt_data_combine, SERIALFUNC = irt_data_serialize,
     DESERIALFUNC = irt_state_deserialize, PARALLEL = SAFE
 );
-COMMENT ON AGGREGATE irt_collect(irt_pattern, float8, "any", "any", "any", "any")
+COMMENT ON AGGREGATE irt_collect(irt_pattern, float8, anycompatible, "any", "any", "any")
     IS 'collects a pattern per person into irt_data, for a survey in clusters and strata';
 
 CREATE FUNCTION irt_pattern_serialize(internal) RETURNS bytea

@@ -3,9 +3,9 @@
 
 CREATE FUNCTION irt_fit(data irt_data, model text DEFAULT NULL, item_models jsonb DEFAULT NULL,
         link text DEFAULT NULL, factors jsonb DEFAULT NULL, correlated boolean DEFAULT NULL,
-        exploratory integer DEFAULT NULL, categories "any" DEFAULT NULL::jsonb,
+        exploratory integer DEFAULT NULL, categories anycompatible DEFAULT NULL::jsonb,
         priors jsonb DEFAULT NULL, fixed irt_model DEFAULT NULL, start irt_model DEFAULT NULL,
-        free_items irt_key[] DEFAULT NULL, reference_group anycompatible DEFAULT NULL::text,
+        free_items irt_key[] DEFAULT NULL, reference_group irt_key DEFAULT NULL,
         weights text DEFAULT NULL, equivalent_groups boolean DEFAULT false, se text DEFAULT 'auto',
         tolerance float8 DEFAULT NULL, max_iterations integer DEFAULT 1000,
         constraints jsonb DEFAULT NULL, on_error text DEFAULT 'error',

@@ -17,27 +17,27 @@ CREATE FUNCTION irt_attempts_step(internal, "any", "any", "any", "any", "any") R
     AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE;
 COMMENT ON FUNCTION irt_attempts_step(internal, "any", "any", "any", "any", "any") IS 'aggregate transition function';
 
-CREATE AGGREGATE irt_attempts(student "any", question "any", correct "any", at "any", skill "any") (
+CREATE AGGREGATE irt_attempts(student "any", question "any", correct "any", at "any", skill anycompatible) (
     SFUNC = irt_attempts_step, STYPE = internal, SSPACE = 65536, FINALFUNC = irt_attempts_final, PARALLEL = SAFE
 );
-COMMENT ON AGGREGATE irt_attempts("any", "any", "any", "any", "any") IS 'collects a row per attempt, with its skill';
+COMMENT ON AGGREGATE irt_attempts("any", "any", "any", "any", anycompatible) IS 'collects a row per attempt, with its skill';
 
 CREATE FUNCTION irt_fit_tracker(attempts irt_attempts) RETURNS irt_tracker
     AS 'MODULE_PATHNAME' LANGUAGE C VOLATILE PARALLEL SAFE COST 10000;
 COMMENT ON FUNCTION irt_fit_tracker IS 'estimates the questions, skills and dynamics of a practice log';
 
-CREATE FUNCTION irt_track(tracker irt_tracker, question "any", correct "any", at "any", skill "any" DEFAULT NULL::text)
+CREATE FUNCTION irt_track(tracker irt_tracker, question "any", correct "any", at "any", skill anycompatible DEFAULT NULL::text)
     RETURNS irt_tracked
     AS 'MODULE_PATHNAME' LANGUAGE C WINDOW STABLE PARALLEL SAFE COST 2;
 COMMENT ON FUNCTION irt_track IS 'over a student''s attempts: the forecast of each answer, and ability after it';
 
-CREATE FUNCTION irt_learn(tracker irt_tracker, learner irt_learner, item "any", response "any", at "any",
+CREATE FUNCTION irt_learn(tracker irt_tracker, learner irt_learner, item "any", response "any", at anycompatible,
         skill "any" DEFAULT NULL::text)
     RETURNS irt_learner
     AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 50;
 COMMENT ON FUNCTION irt_learn IS 'a student''s state after one more answer';
 
-CREATE FUNCTION irt_forecast(tracker irt_tracker, learner irt_learner, item "any", at "any",
+CREATE FUNCTION irt_forecast(tracker irt_tracker, learner irt_learner, item "any", at anycompatible,
         skill "any" DEFAULT NULL::text)
     RETURNS irt_tracked
     AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 50;

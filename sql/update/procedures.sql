@@ -83,7 +83,7 @@ BEGIN
     END IF;
 END $$;
 
--- A new function takes the owner and privileges of the retired one of its name that is most like it.
+-- A new function takes the owner and privileges of the old one of its name that is most like it.
 CREATE PROCEDURE pg_temp.irt_carry_privileges() LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     f record;
@@ -91,7 +91,7 @@ DECLARE
 BEGIN
     FOR f IN
         SELECT DISTINCT ON (n.id) n.id::regprocedure AS id, proowner::regrole AS owner, proacl AS acl
-        FROM pg_temp.irt_functions() n JOIN pg_temp.irt_old o ON o.name = n.name AND retired JOIN pg_proc p ON p.oid = o.id
+        FROM pg_temp.irt_functions() n JOIN pg_temp.irt_old o ON o.name = n.name JOIN pg_proc p ON p.oid = o.id
         WHERE n.id NOT IN (SELECT id FROM pg_temp.irt_old)
         ORDER BY n.id, (SELECT count(*) FROM unnest(n.arguments, o.arguments) t (a, b) WHERE a <> b),
                  abs(cardinality(n.arguments) - cardinality(o.arguments)), o.id

@@ -16,15 +16,15 @@
 /* No value has this pseudo-type, so it can stand for citext. */
 #define CITEXT_BASE ANYOID
 
-/* The extension's irt_key is text under another name. Like citext, it has no fixed OID. */
+/* irt_key and irt_untyped are text under other names. Like citext, they have no fixed OID. */
 static Oid
 base_by_name(Oid type)
 {
 	HeapTuple row = SearchSysCache1(TYPEOID, ObjectIdGetDatum(type));
 	const char *name = NameStr(((Form_pg_type) GETSTRUCT(row))->typname);
-	const Oid base = strcmp(name, "irt_key") == 0  ? TEXTOID
-					 : strcmp(name, "citext") == 0 ? CITEXT_BASE
-												   : InvalidOid;
+	const Oid base = strcmp(name, "irt_key") == 0 || strcmp(name, "irt_untyped") == 0 ? TEXTOID
+					 : strcmp(name, "citext") == 0                                    ? CITEXT_BASE
+																					  : InvalidOid;
 
 	ReleaseSysCache(row);
 	return base;

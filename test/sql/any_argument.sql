@@ -27,7 +27,7 @@ FROM (VALUES
     ('"any"|anycompatible|anyelement|irt_key', 'numeric', ARRAY['NaN', '-Infinity', '0.5', '1e100']),
     ('"any"|anycompatible|anyelement|irt_key', 'bigint', ARRAY['-9223372036854775808', '2147483648']),
     ('"any"|anycompatible|anyelement|irt_key', 'text', ARRAY['', 'none']),
-    ('jsonb|"any"', 'jsonb', ARRAY['null', '1', '"a"', '{}', '[]', '[null]', '[[]]', '[[null]]', '[{}]', '{"1": null}', '{"1": []}', '{"1": {}}',
+    ('jsonb|"any"|anycompatible', 'jsonb', ARRAY['null', '1', '"a"', '{}', '[]', '[null]', '[[]]', '[[null]]', '[{}]', '{"1": null}', '{"1": []}', '{"1": {}}',
                                    '{"1": [null]}', '{"1": [[1]]}', '{"1": 1e400}', '{"": ""}', '{"slope": {"normal": [1e308, 1e-308]}}']),
     ('irt_pattern', NULL, ARRAY['{}', '{"none": 1}', '{"1": 2147483647}', '{"1": "A"}']),
     ('irt_model|irt_data|irt_item|irt_stats|irt_attempts|irt_tracker|irt_learner|record', '', '{}')) v (types, held_as, literals),

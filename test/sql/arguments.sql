@@ -64,6 +64,27 @@ PREPARE next AS SELECT item FROM scenes, irt_next_item(model, eligible => $1, gr
 EXECUTE next('{4}', '1');
 SELECT outcome('irt_predict(model, pattern, ARRAY[1.5], group_id)');
 
+-- Any one argument may be a parameter without a type. These are the others:
+-- a number or an array; one of two types of the extension, which its name settles; and an aggregate's column.
+CREATE FUNCTION resolves(call text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    EXECUTE format('PREPARE untyped AS SELECT %s FROM scenes', call);
+    DEALLOCATE untyped;
+    RETURN true;
+EXCEPTION WHEN ambiguous_function OR indeterminate_datatype OR datatype_mismatch THEN
+    RETURN false;
+END $$;
+SELECT name, string_agg(DISTINCT proname COLLATE "C", ' ') AS functions
+FROM arguments WHERE name <> '' AND NOT resolves(call_of(function, position, '$1')) GROUP BY 1 ORDER BY name COLLATE "C";
+
+-- Typed keys do not go through text: citext still ignores case. true and false count as 1 and 0 only for an item with those codes.
+CREATE EXTENSION citext;
+SELECT irt_add_answer(NULL, 'Q1'::citext, 'B') AS folded, irt_add_answer(NULL, 'Q1', 'B'::citext) AS response_folded;
+SELECT item, (irt_score(model, jsonb_build_object(item, 'true'), on_invalid => 'null')).theta
+             = (irt_score(model, jsonb_build_object(item, 1), on_invalid => 'null')).theta AS as_one
+FROM (VALUES ('binary', irt_2pl(1, 0)), ('from 1', irt_2pl(1, 0, categories => '{1, 2}')), ('graded', irt_grm(1, '{0, 1}'))) v (item, parameters),
+     LATERAL (SELECT irt_bank(k, p) AS model FROM (SELECT item, parameters) one (k, p)) b;
+
 -- A person is any key: 7 and '7' are one, and different names get different answers.
 SELECT outcome($$irt_simulate_at(model, 0, 7, 1, 1)$$) = outcome($$irt_simulate_at(model, 0, '7'::text, 1, 1)$$) AS same,
        (SELECT count(DISTINCT outcome(format('irt_simulate_at(model, 0, %L::uuid, 1, 1)', md5(i::text)))) > 10

@@ -84,6 +84,14 @@ irt_spelling(IrtKey item, IrtKey value)
 	return is_among(value, truth_words) ? IRT_SPELLS_TRUTH : decimal_spelling(value);
 }
 
+IrtKey
+irt_boolean_as_code(IrtKey value)
+{
+	if (irt_key_equal(value, (IrtKey){"true", 4}))
+		return irt_key_integer(1);
+	return irt_key_equal(value, (IrtKey){"false", 5}) ? irt_key_integer(0) : value;
+}
+
 const char *
 irt_response_literal(IrtHost *host, IrtKey value)
 {

@@ -24,6 +24,9 @@ IrtSpelling irt_spelling(IrtKey item, IrtKey value);
 /* A sentence on how to read the value as it was meant; NULL for IRT_SPELLS_NOTHING. */
 const char *irt_spelling_advice(IrtHost *host, IrtKey item, IrtKey value);
 
+/* 1 and 0 for the labels true and false, which is how a driver sends a boolean; else the value. */
+IrtKey irt_boolean_as_code(IrtKey value);
+
 /* Whether two labels differ at most in the case of ASCII letters. */
 bool irt_spelled_alike(IrtKey a, IrtKey b);
 

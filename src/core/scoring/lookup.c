@@ -1,6 +1,7 @@
 #include "core/scoring/lookup.h"
 
 #include "core/data/key_table.h"
+#include "core/data/spelling.h"
 
 #define INVALID_HINT "irt_score() can go on without it: pass on_invalid => 'skip' or 'null'."
 
@@ -94,6 +95,20 @@ take_run(Cursor *cursor)
 	*cursor = at;
 }
 
+/* An item whose codes are 0 and 1 also takes false and true. */
+static IrtKey
+as_code(const IrtModel *model, int item, int group, IrtKey value)
+{
+	const int group_item = item >= 0 && value.text ? irt_model_group_item(model, item, group) : -1;
+	const IrtItem *known = group_item >= 0 ? &model->group_items[group_item].item : NULL;
+
+	return known && known->n_categories == 2 &&
+				   irt_key_equal(known->categories[0], irt_key_integer(0)) &&
+				   irt_key_equal(known->categories[1], irt_key_integer(1))
+			   ? irt_boolean_as_code(value)
+			   : value;
+}
+
 bool
 irt_lookup_pattern(IrtHost *host, IrtLookup *lookup, IrtPattern pattern, int group, bool lenient,
 				   IrtReading *reading)
@@ -113,7 +128,8 @@ irt_lookup_pattern(IrtHost *host, IrtLookup *lookup, IrtPattern pattern, int gro
 			at.next = &lookup->slots[item + 1];
 		if (usual)
 			at.answer++;
-		else if (!irt_bind_answer(host, lookup->model, key, item, group, value,
+		else if (!irt_bind_answer(host, lookup->model, key, item, group,
+								  as_code(lookup->model, item, group, value),
 								  lenient ? NULL : INVALID_HINT, &answer))
 			return false;
 		else if (answer.category >= 0)

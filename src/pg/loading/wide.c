@@ -4,6 +4,8 @@
 #include "access/htup_details.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
+#include "utils/fmgroids.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/typcache.h"
 
@@ -156,13 +158,25 @@ irt_pattern_from_record(PG_FUNCTION_ARGS)
 	return pg_pattern_datum(layout->responses, (int) (response - layout->responses));
 }
 
+/* An argument that is no array is an irt_untyped, which holds the text of one. */
+static ArrayType *
+array_argument(FunctionCallInfo fcinfo, int argument)
+{
+	const Datum value = PG_GETARG_DATUM(argument);
+
+	if (type_is_array_domain(get_fn_expr_argtype(fcinfo->flinfo, argument)))
+		return DatumGetArrayTypeP(value);
+	return DatumGetArrayTypeP(
+		OidInputFunctionCall(F_ARRAY_IN, TextDatumGetCString(value), TEXTOID, -1));
+}
+
 PG_FUNCTION_INFO_V1(irt_pattern_from_arrays);
 Datum
 irt_pattern_from_arrays(PG_FUNCTION_ARGS)
 {
 	int n_items, n = 0;
-	const IrtKey *items = pg_keys_from_array(PG_GETARG_ARRAYTYPE_P(0), "items", &n_items);
-	ArrayType *array = PG_GETARG_ARRAYTYPE_P(1);
+	const IrtKey *items = pg_keys_from_array(array_argument(fcinfo, 0), "items", &n_items);
+	ArrayType *array = array_argument(fcinfo, 1);
 	const PgKeyType type = pg_key_type(ARR_ELEMTYPE(array), "response");
 	const int n_given = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
 

@@ -3,11 +3,15 @@
 
 #include "utils/builtins.h"
 #include "utils/date.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
+#include "core/data/spelling.h"
+
 PgAttemptArguments
-pg_attempt_arguments(FunctionCallInfo fcinfo, int first, bool has_response)
+pg_attempt_arguments(FunctionCallInfo fcinfo, int first, bool has_response,
+					 const IrtIndexedTracker *for_text)
 {
 	const int at = first + 1 + has_response;
 	const Oid declared = get_fn_expr_argtype(fcinfo->flinfo, at);
@@ -22,6 +26,11 @@ pg_attempt_arguments(FunctionCallInfo fcinfo, int first, bool has_response)
 		arguments.response_type = pg_key_argument_type(fcinfo, first + 1, "response");
 	if (arguments.skill >= 0)
 		arguments.skill_type = pg_key_argument_type(fcinfo, arguments.skill, "skill");
+	if (for_text && arguments.at_type == TEXTOID)
+	{
+		arguments.time_kind = for_text->tracker->outline.time_kind;
+		return arguments;
+	}
 	switch (arguments.at_type)
 	{
 		case TIMESTAMPTZOID:
@@ -51,6 +60,8 @@ pg_right_or_wrong(const PgKeyType *type, NullableDatum response)
 
 	if (response.isnull || !pg_response(type, response.value, &value))
 		return -1;
+	if (unlikely(value.text))
+		value = irt_boolean_as_code(value);
 	if (unlikely(value.text || (uint64) value.number > 1))
 		ereport(ERROR, (errcode(ERRCODE_DATA_EXCEPTION),
 						errmsg("an attempt has the response %s, but must be right or wrong",
@@ -89,6 +100,16 @@ time_of(Oid type, Datum at)
 	}
 }
 
+static double
+time_of_text(IrtTimeKind kind, Datum at)
+{
+	const bool clock = kind == IRT_TIME_CLOCK;
+
+	return time_of(clock ? TIMESTAMPTZOID : FLOAT8OID,
+				   OidInputFunctionCall(clock ? F_TIMESTAMPTZ_IN : F_FLOAT8IN,
+										TextDatumGetCString(at), InvalidOid, -1));
+}
+
 IrtQuestionAsked
 pg_attempt_question(FunctionCallInfo fcinfo, const PgAttemptArguments *arguments, IrtKey *skill)
 {
@@ -105,7 +126,9 @@ pg_attempt_question(FunctionCallInfo fcinfo, const PgAttemptArguments *arguments
 							   pg_key_to_cstring(asked.item)),
 						errhint("An attempt needs its place in time. Leave such rows out with "
 								"WHERE at IS NOT NULL.")));
-	asked.at = time_of(arguments->at_type, PG_GETARG_DATUM(arguments->at));
+	asked.at = arguments->at_type == TEXTOID
+				   ? time_of_text(arguments->time_kind, PG_GETARG_DATUM(arguments->at))
+				   : time_of(arguments->at_type, PG_GETARG_DATUM(arguments->at));
 	if (unlikely(!(fabs(asked.at) <= IRT_MAX_TIME)))
 		ereport(ERROR, (errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
 						errmsg("at is not a finite time for an attempt at question \"%s\"",

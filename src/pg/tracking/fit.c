@@ -21,7 +21,7 @@ new_collection(FunctionCallInfo fcinfo)
 	pg_host_init(&collection->host);
 	collection->host.context = context;
 	collection->student = pg_key_argument_type(fcinfo, 1, "student");
-	collection->arguments = pg_attempt_arguments(fcinfo, 2, true);
+	collection->arguments = pg_attempt_arguments(fcinfo, 2, true, NULL);
 	collection->collector.host = &collection->host;
 	collection->collector.time_kind = collection->arguments.time_kind;
 	return collection;

@@ -78,7 +78,7 @@ begin_partition(FunctionCallInfo fcinfo, Partition *partition)
 	partition->description = pg_result_description(fcinfo);
 	pg_host_init(&partition->host);
 	MemoryContextSwitchTo(caller);
-	partition->arguments = pg_attempt_arguments(fcinfo, 1, true);
+	partition->arguments = pg_attempt_arguments(fcinfo, 1, true, NULL);
 	partition->track = (IrtTrack){.learner = {.host = &partition->host}, .at = -INFINITY};
 	partition->forget = (MemoryContextCallback){forget_leader, partition};
 	MemoryContextRegisterResetCallback(context, &partition->forget);
@@ -136,7 +136,8 @@ meet(FunctionCallInfo fcinfo, const PgAttemptArguments *arguments, IrtLearner *l
 
 PG_ENTRY(irt_forecast, 1)
 {
-	const PgAttemptArguments arguments = pg_attempt_arguments(fcinfo, 2, false);
+	const PgAttemptArguments arguments =
+		pg_attempt_arguments(fcinfo, 2, false, pg_cached_tracker(fcinfo));
 	IrtLearner learner = pg_get_learner(host, fcinfo->args[1]);
 	const IrtEncounter encounter = meet(fcinfo, &arguments, &learner);
 
@@ -152,7 +153,8 @@ PG_ENTRY(irt_learn, 0)
 			(errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("tracker must not be NULL"),
 			 errhint("Without one the answer cannot be learned. Fit one with irt_fit_tracker.")));
 
-	const PgAttemptArguments arguments = pg_attempt_arguments(fcinfo, 2, true);
+	const PgAttemptArguments arguments =
+		pg_attempt_arguments(fcinfo, 2, true, pg_cached_tracker(fcinfo));
 	const int response = pg_right_or_wrong(&arguments.response_type, fcinfo->args[3]);
 
 	if (response < 0)

@@ -32,8 +32,12 @@ typedef struct PgAttemptArguments
 	IrtTimeKind time_kind;
 } PgAttemptArguments;
 
-/* The arguments follow each other from `first`; the response is the second, if there is one. */
-PgAttemptArguments pg_attempt_arguments(FunctionCallInfo fcinfo, int first, bool has_response);
+/*
+ * The arguments follow each other from `first`; the response is the second, if there is one.
+ * Given `for_text`, the time may be text, which is read as that tracker's kind of time.
+ */
+PgAttemptArguments pg_attempt_arguments(FunctionCallInfo fcinfo, int first, bool has_response,
+										const IrtIndexedTracker *for_text);
 
 /* 0 or 1; -1 if there is no answer. */
 int pg_right_or_wrong(const PgKeyType *type, NullableDatum response);

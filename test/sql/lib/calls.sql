@@ -47,7 +47,7 @@ INSERT INTO ordinary (function, name, type, value) VALUES
     ('%', '%', 'irt_stats', 'irt_stats(model, data)'),
     ('%', '%', 'double precision', '1::float8'),
     ('%', '%', 'double precision\[\]', $$'{1}'::float8[]$$),
-    ('%', '%', 'integer|"any"|anyelement|irt_key', '1'),
+    ('%', '%', 'integer|"any"|anyelement|anycompatible|irt_key', '1'),
     ('%', '%', 'anyarray|anycompatiblearray', $$'{1, 2}'::int[]$$),
     ('%', '%', 'record', 'ROW(1, 0)'),
     ('%', '%', 'regclass', $$'chunks'::regclass$$),
@@ -69,14 +69,14 @@ SELECT irt_fit(irt_responses(person, item, response, 1, NULL, jsonb_build_object
 
 CREATE TABLE chunks AS SELECT irt_responses(person, item, response) AS data FROM answers GROUP BY cohort;
 
--- Every argument of every function that SQL can call.
+-- Every argument of every function that SQL can call. The overloads on irt_untyped are copies of others.
 CREATE TABLE arguments AS
 SELECT p.oid::regprocedure AS function, p.proname::text, a.position, coalesce(p.proargnames[a.position], '') AS name,
        format_type(a.type, NULL) AS type, a.position <= p.pronargs - p.pronargdefaults AS required, NULL::text AS value
 FROM pg_depend d JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'irt'
 JOIN pg_proc p ON d.classid = 'pg_proc'::regclass AND p.oid = d.objid,
      unnest(p.proargtypes::oid[]) WITH ORDINALITY a (type, position)
-WHERE NOT p.proargtypes::oid[] && ARRAY['internal', 'cstring']::regtype[]::oid[];
+WHERE NOT p.proargtypes::oid[] && ARRAY['internal', 'cstring', 'irt_untyped']::regtype[]::oid[];
 
 UPDATE arguments a
 SET value = (SELECT value FROM ordinary o
