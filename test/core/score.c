@@ -189,7 +189,7 @@ check_eap_and_map(IrtScorer *scorer, const IrtModel *model, const IrtPerson *per
 	CHECK(eap.status[0] == IRT_SCORE_OK && map.status[0] == IRT_SCORE_OK);
 	CHECK_NEAR(eap.theta[0], mean, TOLERANCE);
 	CHECK_NEAR(sqrt(eap.covariance[0]), sqrt(variance), TOLERANCE);
-	CHECK(irt_posterior(&host, scorer, person, 0.05, &posterior) && posterior.step <= 0.05);
+	CHECK(irt_posterior(&host, scorer, person, 1, 0.05, &posterior) && posterior.step <= 0.05);
 	CHECK_NEAR(posterior.mean, mean, TOLERANCE);
 	CHECK_NEAR(posterior.log_marginal,
 			   highest + log(total * (theta[1] - theta[0]) * sqrt(precision / (2 * M_PI))),

@@ -210,8 +210,8 @@ find_pass_probability(const Sitting *sitting, double *probability)
 		*probability = irt_normal_cdf((mean - rules->cut) / sqrt(variance));
 		return true;
 	}
-	if (!irt_posterior(sitting->host, sitting->scorer, sitting->person, INFINITY, &posterior) ||
-		!irt_posterior(sitting->host, sitting->scorer, sitting->person,
+	if (!irt_posterior(sitting->host, sitting->scorer, sitting->person, 1, INFINITY, &posterior) ||
+		!irt_posterior(sitting->host, sitting->scorer, sitting->person, 1,
 					   sqrt(posterior.variance) / CUT_STEPS_PER_SD, &posterior))
 		return false;
 
@@ -307,7 +307,7 @@ shortlist_on_one_factor(const Sitting *sitting, double *theta, IrtShortlist *lis
 	IrtPosterior posterior = {0};
 
 	if ((selector->screen || !isfinite(*theta)) &&
-		!irt_posterior(host, sitting->scorer, person,
+		!irt_posterior(host, sitting->scorer, person, 1,
 					   selector->screen ? irt_screen_step(selector->screen) : INFINITY, &posterior))
 		return false;
 

@@ -25,8 +25,7 @@ cumulate(IrtHost *host, IrtScorer *scorer, const IrtPerson *person, int refineme
 {
 	IrtPosterior *posterior = &cumulative->posterior;
 
-	if (!irt_posterior(host, scorer, person, INFINITY, posterior) ||
-		!irt_posterior(host, scorer, person, posterior->step / refinement, posterior))
+	if (!irt_posterior(host, scorer, person, refinement, INFINITY, posterior))
 		return false;
 
 	const int n = posterior->n_nodes;
@@ -125,26 +124,30 @@ irt_posterior_levels(IrtHost *host, IrtScorer *scorer, const IrtPerson *person, 
 }
 
 /* Parameters are rounded, so that the last bits of a fit do not change the draws. */
-static uint64_t
-item_label(const IrtModel *model, int e)
+uint64_t *
+irt_plausible_labels(IrtHost *host, const IrtModel *model)
 {
-	const IrtItem *item = &model->group_items[e].item;
-	uint64_t label = irt_key_hash(model->keys[model->group_items[e].key]);
+	uint64_t *labels = IRT_NEW_RAW(host, uint64_t, model->n_group_items);
 
-	for (int i = 0; i <= item->n_factors; i++)
-		label = irt_mix(label +
-						(uint64_t) (int64_t) floor(item->parameters[i] * LABEL_STEPS + M_SQRT1_2));
-	return label;
+	for (int e = 0; e < model->n_group_items; e++)
+	{
+		const double *parameters = model->group_items[e].item.parameters;
+
+		labels[e] = irt_key_hash(model->keys[model->group_items[e].key]);
+		for (int i = 0; i <= model->n_factors; i++)
+			labels[e] = irt_mix(
+				labels[e] + (uint64_t) (int64_t) floor(parameters[i] * LABEL_STEPS + M_SQRT1_2));
+	}
+	return labels;
 }
 
 IrtRandom
-irt_plausible_stream(uint64_t seed, IrtKey key, const IrtModel *model, const IrtPerson *person)
+irt_plausible_stream(uint64_t seed, IrtKey key, const uint64_t *labels, const IrtPerson *person)
 {
-	uint64_t answers = person->n_answers > 0 ? 0 : item_label(model, 0);
+	uint64_t answers = person->n_answers > 0 ? 0 : labels[0];
 
 	for (int i = 0; i < person->n_answers; i++)
-		answers +=
-			irt_mix(item_label(model, person->answers[i].group_item) + person->answers[i].category);
+		answers += irt_mix(labels[person->answers[i].group_item] + person->answers[i].category);
 
 	/* The first branch keeps these apart from simulated thetas. */
 	return irt_random_branch(

@@ -12,11 +12,14 @@
 bool irt_posterior_levels(IrtHost *host, IrtScorer *scorer, const IrtPerson *person,
 						  const double *cuts, int n_cuts, double *probabilities);
 
+/* A number for each group item, by which irt_plausible_stream() tells them apart. */
+uint64_t *irt_plausible_labels(IrtHost *host, const IrtModel *model);
+
 /*
  * A person's random numbers. They also depend on the answers and their items, so that one person's
  * draws from two tests are independent under one seed.
  */
-IrtRandom irt_plausible_stream(uint64_t seed, IrtKey key, const IrtModel *model,
+IrtRandom irt_plausible_stream(uint64_t seed, IrtKey key, const uint64_t *labels,
 							   const IrtPerson *person);
 
 /* Independent draws, n_draws x n_factors. A draw does not depend on how many follow it. */

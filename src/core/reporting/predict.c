@@ -102,8 +102,7 @@ irt_predict_items(IrtHost *host, IrtScorer *scorer, const IrtModel *model, const
 		return rows;
 
 	/* The nodes must be close enough for these items, as well as for the person's answers. */
-	if (!irt_posterior(host, scorer, person, INFINITY, &posterior) ||
-		!irt_posterior(host, scorer, person, fmin(posterior.step / 2, 1 / steepest), &posterior))
+	if (!irt_posterior(host, scorer, person, 2, 1 / steepest, &posterior))
 		return NULL;
 	for (int i = 0, first_unseen = -1; i < *n; i++)
 		if (rows[i].unseen && first_unseen >= 0)

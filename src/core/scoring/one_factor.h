@@ -14,7 +14,7 @@ typedef struct IrtPointScore
 
 /* The result's weights are in the buffer. */
 IrtPosterior irt_integrate_posterior(const IrtLikelihood *likelihood, IrtTrait prior,
-									 double largest_step, double *buffer);
+									 int refinement, double largest_step, double *buffer);
 
 /* The highest point of likelihood times prior; with a precision of 0, of the likelihood. */
 IrtPointScore irt_estimate_mode(const IrtLikelihood *likelihood, IrtTrait prior, double *buffer);

@@ -52,21 +52,22 @@ summarize(const IrtWindow *window, IrtTrait prior)
 }
 
 IrtPosterior
-irt_integrate_posterior(const IrtLikelihood *likelihood, IrtTrait prior, double largest_step,
-						double *buffer)
+irt_integrate_posterior(const IrtLikelihood *likelihood, IrtTrait prior, int refinement,
+						double largest_step, double *buffer)
 {
 	const IrtRoughness *roughness = &likelihood->roughness;
 	const double for_width = STEPS_PER_SD * sqrt(roughness->curvature + prior.precision);
 	const double for_slopes = STEPS_PER_LOGIT * roughness->steepness;
 	const int needed = irt_level_for(IRT_MAX(for_width, for_slopes));
-	const int asked = irt_level_for(1 / largest_step);
+	const int asked =
+		irt_level_for(IRT_MAX(refinement * irt_level_step(-needed), 1 / largest_step));
 	const IrtWindowRequest request = {.likelihood = likelihood,
 									  .prior = prior,
 									  .max_nodes = IRT_MAX_NODES,
 									  .drop = roughness->concave && !prior.shape
 												  ? NEGLIGIBLE_DROP
 												  : NEGLIGIBLE_DROP_WITH_GUESSING,
-									  .level = IRT_MAX(needed, asked)};
+									  .level = asked};
 	const IrtWindow window = irt_window_find(&request, buffer);
 	IrtPosterior posterior = summarize(&window, prior);
 

@@ -260,7 +260,8 @@ scan_nodes(Scan *scan, int level, int64_t first, int64_t last)
 {
 	for (int64_t node = first; node <= last;)
 	{
-		const int n = (int) (IRT_MIN(irt_page_start(node) + IRT_PAGE_NODES, last + 1) - node);
+		const int n =
+			(int) (IRT_MIN(irt_page_start(level, node) + IRT_PAGE_NODES, last + 1) - node);
 		double values[IRT_PAGE_NODES], information[IRT_PAGE_NODES];
 
 		sample(scan->problem, level, node, n, values, information);

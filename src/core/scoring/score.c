@@ -128,7 +128,7 @@ score_one_factor(IrtHost *host, IrtScorer *scorer, const IrtPerson *person, IrtS
 		return irt_estimate_mode(&likelihood, prior, scorer->nodes);
 
 	const IrtPosterior posterior =
-		irt_integrate_posterior(&likelihood, prior, INFINITY, scorer->nodes);
+		irt_integrate_posterior(&likelihood, prior, 1, INFINITY, scorer->nodes);
 
 	return (IrtPointScore){posterior.mean, posterior.variance,
 						   posterior.imprecise ? IRT_SCORE_IMPRECISE : IRT_SCORE_OK};
@@ -214,8 +214,8 @@ irt_score_from(IrtHost *host, IrtScorer *scorer, const IrtPerson *person, IrtSco
 }
 
 bool
-irt_posterior(IrtHost *host, IrtScorer *scorer, const IrtPerson *person, double largest_step,
-			  IrtPosterior *posterior)
+irt_posterior(IrtHost *host, IrtScorer *scorer, const IrtPerson *person, int refinement,
+			  double largest_step, IrtPosterior *posterior)
 {
 	double mean[IRT_MAX_FACTORS] = {0};
 
@@ -228,7 +228,7 @@ irt_posterior(IrtHost *host, IrtScorer *scorer, const IrtPerson *person, double 
 
 	*posterior =
 		irt_integrate_posterior(&likelihood, irt_trait_prior(scorer->model, person->group, 0, mean),
-								largest_step, scorer->nodes);
+								refinement, largest_step, scorer->nodes);
 	return true;
 }
 

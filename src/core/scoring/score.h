@@ -103,10 +103,10 @@ typedef struct IrtPosterior
 /*
  * For a model with one factor. With no answers it is the prior. The step is fine enough for the
  * mean and variance: about one SD. To integrate anything rougher, or to draw from the posterior,
- * ask for a smaller largest_step; otherwise pass INFINITY.
+ * divide it by a `refinement` or bound it by `largest_step`; otherwise pass 1 and INFINITY.
  */
-bool irt_posterior(IrtHost *host, IrtScorer *scorer, const IrtPerson *person, double largest_step,
-				   IrtPosterior *posterior);
+bool irt_posterior(IrtHost *host, IrtScorer *scorer, const IrtPerson *person, int refinement,
+				   double largest_step, IrtPosterior *posterior);
 
 /* The log-likelihood of answers at theta, where an infinite theta gives the limit. */
 double irt_log_likelihood_at(const IrtModel *model, const IrtAnswer *answers, int n_answers,

@@ -401,7 +401,7 @@ void
 irt_likelihood_sum(const IrtLikelihood *likelihood, IrtLikelihoodTerm term, int level,
 				   int64_t first, int n, double *sums)
 {
-	for (int64_t start = irt_page_start(first); start < first + n; start += IRT_PAGE_NODES)
+	for (int64_t start = irt_page_start(level, first); start < first + n; start += IRT_PAGE_NODES)
 	{
 		Row sum;
 
@@ -418,7 +418,7 @@ irt_likelihood_warm_sums(const IrtLikelihood *likelihood, int level, int64_t fir
 											   IRT_TERM_WARM_J};
 	double *const outputs[3] = {score, information, warm_j};
 
-	for (int64_t start = irt_page_start(first); start < first + n; start += IRT_PAGE_NODES)
+	for (int64_t start = irt_page_start(level, first); start < first + n; start += IRT_PAGE_NODES)
 	{
 		Row sums[3];
 

@@ -94,11 +94,14 @@ irt_level_for(double density)
 	return density > 0x1p-100 ? IRT_MIN((int) ((bits - 1) >> 52) - 1022, 100) : -100;
 }
 
-/* The first node of the page that holds a node. */
+/* The first node of the page that holds a node. On coarse levels one page reaches both ways from 0.
+ */
 static inline int64_t
-irt_page_start(int64_t node)
+irt_page_start(int level, int64_t node)
 {
-	return node & -(int64_t) IRT_PAGE_NODES;
+	const int64_t shift = level <= 1 ? IRT_PAGE_NODES / 2 : 0;
+
+	return ((node + shift) & -(int64_t) IRT_PAGE_NODES) - shift;
 }
 
 #endif

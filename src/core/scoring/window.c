@@ -62,9 +62,9 @@ evaluate(const IrtWindowRequest *request, int level, int64_t first, int n, doubl
 static IrtWindow
 cover(const IrtWindowRequest *request, int level, int64_t first, int64_t last, double *values)
 {
-	IrtWindow window = {.level = level, .first = irt_page_start(first), .values = values};
+	IrtWindow window = {.level = level, .first = irt_page_start(level, first), .values = values};
 
-	window.n = (int) (irt_page_start(last) - window.first) + IRT_PAGE_NODES;
+	window.n = (int) (irt_page_start(level, last) - window.first) + IRT_PAGE_NODES;
 	window.highest = evaluate(request, level, window.first, window.n, values);
 	return window;
 }

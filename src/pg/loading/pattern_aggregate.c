@@ -141,9 +141,8 @@ add_answer(State *state, IrtKey item, IrtKey value)
 	return state;
 }
 
-PG_FUNCTION_INFO_V1(irt_pattern_step);
-Datum
-irt_pattern_step(PG_FUNCTION_ARGS)
+static pg_noinline Datum
+add_any_row(FunctionCallInfo fcinfo)
 {
 	Shared *shared = fcinfo->flinfo->fn_extra;
 	IrtKey value;
@@ -163,6 +162,28 @@ irt_pattern_step(PG_FUNCTION_ARGS)
 	if (unlikely(PG_ARGISNULL(1)))
 		pg_null_key("item");
 	PG_RETURN_POINTER(add_answer(state, pg_key(&shared->item, PG_GETARG_DATUM(1)), value));
+}
+
+/* The usual row, of two small integers, takes no call and so no stack frame. */
+PG_FUNCTION_INFO_V1(irt_pattern_step);
+Datum
+irt_pattern_step(PG_FUNCTION_ARGS)
+{
+	const Shared *shared = fcinfo->flinfo->fn_extra;
+	State *state = (State *) PG_GETARG_POINTER(0);
+
+	if (!shared || PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(2) ||
+		shared->item.base != INT4OID || shared->response.base != INT4OID || !state->tabular)
+		return add_any_row(fcinfo);
+
+	const IrtKeyTable *items = &shared->vocabulary.items;
+	const uint64_t place = (uint64_t) PG_GETARG_INT32(1) - items->direct_first;
+	const uint32_t number = place < items->direct_size ? items->direct[place] - 1 : UINT32_MAX;
+
+	if (number < 2U * state->size && irt_partial_table_put(&state->expected, state->bytes, number,
+														   irt_key_integer(PG_GETARG_INT32(2))))
+		PG_RETURN_POINTER(state);
+	return add_any_row(fcinfo);
 }
 
 static State *

@@ -63,6 +63,12 @@ PG_ENTRY(irt_levels, 1)
 	PG_RETURN_VOID();
 }
 
+static void *
+prepare_labels(IrtHost *host, const IrtModel *model)
+{
+	return irt_plausible_labels(host, model);
+}
+
 PG_ENTRY(irt_plausible_values, 1)
 {
 	const int n_draws = pg_arg_int(fcinfo, 3, "n_draws", 1, MAX_DRAWS);
@@ -75,9 +81,11 @@ PG_ENTRY(irt_plausible_values, 1)
 
 	pg_host_check(
 		host, call.invalid ||
-				  (irt_posterior_draws(host, call.scorer, call.model, &call.person,
-									   irt_plausible_stream(seed, key, call.model, &call.person),
-									   n_draws, thetas) &&
+				  (irt_posterior_draws(
+					   host, call.scorer, call.model, &call.person,
+					   irt_plausible_stream(
+						   seed, key, pg_model_prepared(call.cached, prepare_labels), &call.person),
+					   n_draws, thetas) &&
 				   irt_draws_add_regression_error(host, call.scorer, call.model, &call.person, seed,
 												  n_draws, thetas)));
 	pg_rows_begin(&rows, fcinfo);

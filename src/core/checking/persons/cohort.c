@@ -131,7 +131,7 @@ score_person(IrtHost *host, IrtCohort *cohort, IrtScorer *scorer, const IrtPerso
 		}
 		return true;
 	}
-	if (!irt_posterior(host, scorer, person, INFINITY, &posterior))
+	if (!irt_posterior(host, scorer, person, 1, INFINITY, &posterior))
 		return false;
 	*theta = posterior.mean;
 	*variances = posterior.variance;
