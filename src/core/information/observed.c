@@ -141,8 +141,9 @@ irt_pass_observed(const IrtPass *pass)
 					.map = map,
 					.owners = IRT_NEW_RAW(host, int, map->n_full),
 					.vectors = irt_sparse_lanes_new(host, map->n_free),
-					.missing = irt_outer_sum_new(host, pass->stats->observed, map->n_free, -1),
-					.meat = irt_outer_sum_new(host, pass->stats->meat, map->n_free, 1),
+					.missing =
+						irt_outer_sum_new(host, pass->stats->observed, map->n_free, -1, true),
+					.meat = irt_outer_sum_new(host, pass->stats->meat, map->n_free, 1, false),
 					.products = IRT_NEW(host, double, n_products *n_products)};
 
 	for (int e = 0; e < model->n_group_items; e++)

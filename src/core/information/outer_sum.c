@@ -1,10 +1,19 @@
 #include "core/information/outer_sum.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "core/base/linalg.h"
 
-#define ROWS_PER_UPDATE 128
+#define ROWS_PER_UPDATE 256
+
+/*
+ * A rough sum of such a size is updated in single precision, which is twice as quick. Its rounding,
+ * 1e-7, is far less than what a posterior's terms leave out at that size. Above the
+ * range, memory is dearer than time.
+ */
+#define LEAST_FLOAT_SIZE 64
+#define MOST_FLOAT_SIZE 4096
 
 /* How many multiplications BLAS does in the time of one scattered update. */
 #define BLAS_ADVANTAGE 25
@@ -20,19 +29,62 @@ irt_sparse_lanes_new(IrtHost *host, int n_free)
 void
 irt_sparse_lanes_clear(IrtSparseLanes *vectors)
 {
-	while (vectors->n > 0)
-		vectors->places[vectors->indexes[--vectors->n]] = 0;
+	for (int i = vectors->n; i-- > 0;)
+		vectors->places[vectors->indexes[i]] = 0;
+	vectors->n = 0;
 }
 
 IrtOuterSum
-irt_outer_sum_new(IrtHost *host, double *matrix, int size, double sign)
+irt_outer_sum_new(IrtHost *host, double *matrix, int size, double sign, bool rough)
 {
-	return (IrtOuterSum){.matrix = matrix,
-						 .size = size,
-						 .sign = sign,
-						 .scratch = IRT_NEW_RAW(host, IrtLanes, matrix ? 2 * irt_pad(size) : 0),
-						 .rows =
-							 IRT_NEW(host, double, matrix ? (size_t) ROWS_PER_UPDATE *size : 0)};
+	const size_t n = matrix ? (size_t) size : 0;
+	IrtOuterSum sum = {.matrix = matrix,
+					   .size = size,
+					   .sign = sign,
+					   .scratch = IRT_NEW_RAW(host, IrtLanes, 2 * irt_pad((int) n)),
+					   .rows = IRT_NEW(host, double, n *ROWS_PER_UPDATE)};
+
+	if (rough && n >= LEAST_FLOAT_SIZE && n <= MOST_FLOAT_SIZE)
+		sum.floats = IRT_NEW(host, float, n *(n + ROWS_PER_UPDATE));
+	return sum;
+}
+
+/* Each column is taken in units of its largest value, so that floats have the range for it. */
+IRT_VECTORIZED static void
+update_in_floats(const IrtOuterSum *sum)
+{
+	const size_t n = (size_t) sum->size, n_rows = (size_t) sum->n_rows;
+	const double *rows = sum->rows;
+	double *units = memset(sum->scratch, 0, n * sizeof(double)), *scales = units + n;
+	float *products = sum->floats, *scaled = products + n * n;
+
+	for (size_t r = 0; r < n_rows; r++)
+	{
+		IRT_SIMD
+		for (size_t j = 0; j < n; j++)
+			units[j] = IRT_MAX(units[j], fabs(rows[r * n + j]));
+	}
+	for (size_t j = 0; j < n; j++)
+		scales[j] = 1 / IRT_MAX(units[j], DBL_MIN);
+	for (size_t r = 0; r < n_rows; r++)
+	{
+		IRT_SIMD
+		for (size_t j = 0; j < n; j++)
+			scaled[r * n + j] = (float) (rows[r * n + j] * scales[j]);
+	}
+	irt_add_float_outer_products(products, sum->size, scaled, sum->n_rows);
+	for (size_t i = 0; i < n; i++)
+	{
+		const double unit = sum->sign * units[i];
+		double *row = sum->matrix + i * n;
+
+		IRT_SIMD
+		for (size_t j = 0; j <= i; j++)
+		{
+			row[j] += unit * units[j] * products[i * n + j];
+			products[i * n + j] = 0;
+		}
+	}
 }
 
 void
@@ -40,7 +92,10 @@ irt_outer_sum_flush(IrtOuterSum *sum)
 {
 	if (sum->n_rows == 0)
 		return;
-	irt_add_outer_products(sum->matrix, sum->size, sum->sign, sum->rows, sum->n_rows);
+	if (sum->floats)
+		update_in_floats(sum);
+	else
+		irt_add_outer_products(sum->matrix, sum->size, sum->sign, sum->rows, sum->n_rows);
 	memset(sum->rows, 0, sizeof(double) * sum->n_rows * sum->size);
 	sum->n_rows = 0;
 }
@@ -88,9 +143,10 @@ irt_outer_sum_add(IrtOuterSum *sum, const IrtSparseLanes *vectors, int first, in
 				  double weight)
 {
 	const double root = sqrt(weight);
+	const int n = vectors->n, *indexes = vectors->indexes;
+	const IrtLanes *values = vectors->values;
 
-	if ((double) BLAS_ADVANTAGE * vectors->n * vectors->n <
-		(double) sum->size * sum->size * (end - first))
+	if ((double) BLAS_ADVANTAGE * n * n < (double) sum->size * sum->size * (end - first))
 	{
 		scatter(sum, vectors, first, end, weight);
 		return;
@@ -99,8 +155,9 @@ irt_outer_sum_add(IrtOuterSum *sum, const IrtSparseLanes *vectors, int first, in
 	{
 		double *row = sum->rows + (size_t) sum->n_rows * sum->size;
 
-		for (int i = 0; i < vectors->n; i++)
-			row[vectors->indexes[i]] = root * vectors->values[i][lane];
+#pragma GCC unroll 4
+		for (int i = 0; i < n; i++)
+			row[indexes[i]] = root * values[i][lane];
 		if (++sum->n_rows == ROWS_PER_UPDATE)
 			irt_outer_sum_flush(sum);
 	}

@@ -24,17 +24,20 @@ void irt_sparse_lanes_clear(IrtSparseLanes *vectors);
 IRT_INLINE void
 irt_sparse_lanes_add(IrtSparseLanes *vectors, const IrtMapRow *row, const IrtLanes *values)
 {
-	for (int t = 0; t < row->n; t++)
-	{
-		int *place = &vectors->places[row->free[t]];
+	const IrtMapRow terms = *row;
 
-		if (*place)
-			vectors->values[*place - 1] += *values * row->weight[t];
+	for (int t = 0; t < terms.n; t++)
+	{
+		const int index = terms.free[t], place = vectors->places[index];
+		const IrtLanes weighted = *values * terms.weight[t];
+
+		if (place)
+			vectors->values[place - 1] += weighted;
 		else
 		{
-			vectors->indexes[vectors->n] = row->free[t];
-			vectors->values[vectors->n] = *values * row->weight[t];
-			*place = ++vectors->n;
+			vectors->indexes[vectors->n] = index;
+			vectors->values[vectors->n] = weighted;
+			vectors->places[index] = ++vectors->n;
 		}
 	}
 }
@@ -47,9 +50,11 @@ typedef struct IrtOuterSum
 	double *rows;
 	int n_rows;
 	IrtLanes *scratch;
+	float *floats; /* an update's products and then its rows, if it is made in single precision */
 } IrtOuterSum;
 
-IrtOuterSum irt_outer_sum_new(IrtHost *host, double *matrix, int size, double sign);
+/* A `rough` sum need be good to only seven digits. */
+IrtOuterSum irt_outer_sum_new(IrtHost *host, double *matrix, int size, double sign, bool rough);
 
 /* Adds sign * weight * v v' for the vectors v in lanes `first` up to `end`. */
 void irt_outer_sum_add(IrtOuterSum *sum, const IrtSparseLanes *vectors, int first, int end,

@@ -11,8 +11,15 @@ irt_terms_map(const IrtPass *pass, const IrtScoreTerms *terms, IrtSparseLanes *v
 	const double *covariates = irt_pass_covariates(pass, terms->pattern);
 
 	irt_sparse_lanes_clear(vectors);
-	for (int r = 0; r < terms->n_rows; r++)
-		irt_sparse_lanes_add(vectors, &map->rows[terms->parameters[r]], &terms->values[r]);
+
+	/* Copies stay in registers, which the stores below would otherwise seem to change. */
+	IrtSparseLanes sums = *vectors;
+	const IrtScoreTerms given = *terms;
+	const IrtMapRow *rows = map->rows;
+
+	for (int r = 0; r < given.n_rows; r++)
+		irt_sparse_lanes_add(&sums, &rows[given.parameters[r]], &given.values[r]);
+	vectors->n = sums.n;
 	for (int f = 0; terms->first <= model->n_factors && f < model->n_factors; f++)
 		for (int c = 0; c < model->n_covariates; c++)
 		{
