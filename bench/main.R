@@ -23,7 +23,8 @@ for (name in chosen) {
   execute("DROP SCHEMA IF EXISTS bench CASCADE", "CREATE SCHEMA bench")
   current_workload <- name
   set.seed(1)
-  tryCatch(workloads[[name]]$run(), error = function(e) report_fault(conditionMessage(e)))
+  took <- system.time(tryCatch(workloads[[name]]$run(), error = function(e) report_fault(conditionMessage(e))))
+  cat(sprintf("  (%.0f s)\n", took[["elapsed"]]))
 }
 
 report_summary()

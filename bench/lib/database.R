@@ -39,7 +39,8 @@ time_prepared <- function(statement, ids, runs = 5000) {
 }
 
 # Stores a matrix of one-digit answers as the long table (person, item, response), in order of
-# person. `persons` is a data frame of further columns, a row per person.
+# person. `persons` is a data frame of further columns, a row per person. The table is unlogged, so
+# that no checkpoint runs beside what is timed.
 load_answers <- function(answers, persons = NULL, table = "answers") {
   bytes <- rbind(t(answers) + utf8ToInt("0"), utf8ToInt("\n"))
   bytes[is.na(bytes)] <- utf8ToInt(".")
@@ -54,11 +55,20 @@ load_answers <- function(answers, persons = NULL, table = "answers") {
   execute(
     sprintf("CREATE TEMP TABLE wide (%s)", paste(names(rows), types, collapse = ", ")),
     sprintf("\\copy wide FROM '%s' CSV HEADER", file),
-    sprintf("CREATE TABLE %s AS SELECT %s
+    sprintf("CREATE UNLOGGED TABLE %s AS SELECT %s
              FROM wide, unnest(string_to_array(digits, NULL, '.')) WITH ORDINALITY AS c (response, item)
              WHERE response IS NOT NULL",
             table, toString(c("person", "item::int", "response::int", names(persons)))),
-    sprintf("VACUUM (FREEZE, ANALYZE) %s", table),
-    "CREATE EXTENSION IF NOT EXISTS pg_prewarm",
-    sprintf("SELECT pg_prewarm('%s')", table))
+    sprintf("VACUUM (FREEZE, ANALYZE) %s", table))
+}
+
+# Replaces the table "answers" by a data frame of integers.
+copy_rows <- function(rows) {
+  file <- tempfile()
+  on.exit(unlink(file))
+  write.csv(rows, file, row.names = FALSE)
+  execute("DROP TABLE IF EXISTS answers",
+          sprintf("CREATE UNLOGGED TABLE answers (%s)", toString(paste(names(rows), "int"))),
+          sprintf("\\copy answers FROM '%s' CSV HEADER", file),
+          "VACUUM (FREEZE, ANALYZE) answers")
 }

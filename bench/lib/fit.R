@@ -2,8 +2,8 @@
 
 long_table <- "irt_responses(person, item, response)"
 
-# The query for a fit. `options` are irt_fit's further arguments, as SQL.
-fit_query <- function(options, data = long_table, from = "answers", se = "none") {
+# The query for a fit. `options` are irt_fit's further arguments, as SQL; `se` is at its default.
+fit_query <- function(options, data = long_table, from = "answers", se = "auto") {
   sprintf("SELECT irt_fit(%s, %s, se => '%s') AS model FROM %s", data, options, se, from)
 }
 
@@ -40,32 +40,46 @@ integrate_loglik <- function(answers, mean = 0, sd = 1) {
   }, numeric(1)))
 }
 
-# Times our fit of the loaded table "answers" and the peers' fits of the same matrix, and holds
-# every log-likelihood against the converged value: that of a refit to a far tighter tolerance,
-# as computed by `evaluate`. `at_least` names the peers that a target is about: c(mirt = 30).
-# Returns the peers' seconds.
+# Our fit by default and without errors, and the ratio of the two. The first stays in "fitted".
+time_with_and_without <- function(..., errors_at_most = NA) {
+  without <- time_fit(..., se = "none")
+  with <- time_fit(...)
+  fitted <- summary_of("fitted")
+  report_time("irt", with, sprintf("%d iterations, errors: %s", fitted$iterations, fitted$se_method))
+  report_time("irt, no errors", without)
+  report_figure("with errors / without", with / without, at_most = errors_at_most)
+  if (fitted$converged != "t" || fitted$se_method == "none") report_fault("our fit has not converged, or has no errors")
+  c(with = with, without = without)
+}
+
+# Times our fit of the loaded table "answers" and the peers' fits of the same matrix, with standard
+# errors and without, and holds every log-likelihood against the converged value: that of a refit to
+# a far tighter tolerance, as computed by `evaluate`. `at_least` names the peers that a target is
+# about: c(mirt = 30). Returns each peer's seconds, with errors and without.
 compare_fit <- function(answers, options, peers, at_least, data = long_table,
                         evaluate = function() integrate_loglik(answers),
-                        tolerance = if (ncol(answers) >= 100) 0.05 else 0.002) {
+                        tolerance = if (ncol(answers) >= 100) 0.05 else 0.002, errors_at_most = NA) {
   force(answers)
-  ours <- time_fit(options, data)
+  ours <- time_with_and_without(options, data, errors_at_most = errors_at_most)
   execute(paste("CREATE TABLE converged AS",
-                fit_query(paste0(options, ", tolerance => 1e-8, max_iterations => 2000"), data)))
+                fit_query(paste0(options, ", tolerance => 1e-8, max_iterations => 2000"), data, se = "none")))
   converged <- evaluate()
   exact <- function(loglik) isTRUE(abs(loglik - converged) <= tolerance)
-  describe <- function(loglik) {
-    sprintf("loglik %.3f (%+.4f%s)", loglik, loglik - converged, if (exact(loglik)) "" else ", inexact")
-  }
 
-  fitted <- summary_of("fitted")
-  report_time("irt", ours, sprintf("%s, %d iterations", describe(fitted$loglik), fitted$iterations))
-  if (!exact(fitted$loglik)) report_fault("our log-likelihood is not the converged one")
+  off <- summary_of("fitted")$loglik - converged
+  report_figure("our loglik - converged", off, unit = "")
+  if (!exact(converged + off)) report_fault("our log-likelihood is not the converged one")
 
-  vapply(chosen_peers(names(peers), names(at_least)), function(name) {
-    run <- time_job(peers[[name]](answers))
-    report_time(name, run$seconds, describe(run$value))
-    report_figure(paste(name, "/ irt"), run$seconds / ours, at_least = unname(at_least[name]),
-                  note = if (exact(run$value)) "" else sprintf("its loglik is %+.2g off", run$value - converged))
-    run$seconds
-  }, numeric(1))
+  sapply(chosen_peers(names(peers), names(at_least)), simplify = FALSE, function(name) {
+    without <- time_job(peers[[name]](answers, errors = FALSE))
+    with <- time_with_errors(peers[[name]](answers, errors = TRUE), without$seconds)
+    gap <- if (!exact(without$value)) sprintf("its loglik is %+.2g off", without$value - converged)
+    report_time(name, with$seconds, toString(with$note))
+    report_time(paste0(name, ", no errors"), without$seconds, sprintf("loglik %+.4f", without$value - converged))
+    report_figure(paste(name, "/ irt"), with$seconds / ours[["with"]], at_least = unname(at_least[name]),
+                  note = toString(c(with$note, gap)))
+    report_figure(paste(name, "/ irt, no errors"), without$seconds / ours[["without"]],
+                  at_least = unname(at_least[name]), note = toString(gap))
+    c(with = with$seconds, without = without$seconds)
+  })
 }

@@ -8,7 +8,7 @@ format_seconds <- function(seconds) {
 }
 
 report_time <- function(label, seconds, note = "") {
-  cat(sprintf("  %-28s %10s  %s\n", label, format_seconds(seconds), note))
+  cat(sprintf("  %-32s %10s  %s\n", label, format_seconds(seconds), note))
 }
 
 # A figure, with at most one of the two bounds as its target.
@@ -21,7 +21,7 @@ report_figure <- function(label, value, at_least = NA, at_most = NA, unit = "x",
     targets <<- rbind(targets, data.frame(workload = current_workload, measure = label, result,
                                           target, verdict, note))
   }
-  cat(sprintf("  %-28s %10s  %s\n", label, result, trimws(paste(target, verdict))))
+  cat(sprintf("  %-32s %10s  %s\n", label, result, trimws(paste(target, verdict))))
 }
 
 # A wrong result or an error. Unlike a missed target, it makes the run fail.

@@ -16,8 +16,8 @@ load_bank <- function(n_items, family = "3pl") {
 
 workload("assembly", "four 60-item forms from 5,000 items, beside the dense fit", function() {
   load_answers(dense_answers())
-  dense <- time_fit("'2pl'")
-  report_time("dense fit", dense)
+  dense <- time_fit("'2pl'", se = "none")
+  report_time("dense fit, no errors", dense)
 
   load_bank(5000, "hybrid")
   constraints <- "content => (SELECT jsonb_object_agg(item, topic) FROM items),

@@ -15,13 +15,13 @@ make_chunks <- function(table, n_chunks) {
   n_chunks * chunk_persons * chunk_items
 }
 
-fit_chunks_query <- function(table) sprintf("SELECT irt_fit_chunks('%s', se => 'none') AS model", table)
+fit_chunks_query <- function(table, se = "auto") sprintf("SELECT irt_fit_chunks('%s', se => '%s') AS model", table, se)
 
 workload("chunks", "2PL from chunks of 50,000 x 50: 10^7 and 10^9 responses", function() {
   n_small <- make_chunks("small", 4)
   n_large <- make_chunks("large", max(4, round(400 * size_scale)))
   small <- time_sql(fit_chunks_query("small"))
-  one_value <- time_sql("SELECT irt_fit(data, se => 'none') FROM whole", setup = sprintf(
+  one_value <- time_sql("SELECT irt_fit(data) FROM whole", setup = sprintf(
     "CREATE TEMP TABLE whole AS SELECT irt_simulate_data(model, %d) AS data FROM (%s) fit",
     4 * chunk_persons, fit_chunks_query("small")))
 

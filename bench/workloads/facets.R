@@ -20,7 +20,8 @@ simulate_ratings <- function(n_essays, items) {
 }
 
 # With its design matrix given, TAM spends none of its time in building one from a formula.
-tam_facets_peer <- function(items) function(answers) {
+tam_facets_peer <- function(items) function(answers, errors) {
+  if (errors) return(NULL)
   use_package("TAM")
   effects <- model.matrix(~ factor(criterion) + factor(rater), items)
   design <- array(0, c(nrow(items), 4, ncol(effects) + 2), list(colnames(answers), NULL, paste0("x", seq_len(ncol(effects) + 2))))
@@ -36,9 +37,6 @@ workload("facets", "rating scale, 20,000 essays x 5 criteria, each by 2 of 200 r
   load_answers(answers)
   design <- toString(sprintf('"%d": {"criterion": "k%d", "rater": "r%d"}', seq_len(nrow(items)), items$criterion, items$rater))
   options <- sprintf("'rsm', item_design => '{%s}'", design)
-  peers <- compare_fit(answers, options, list(TAM = tam_facets_peer(items)), c(TAM = 30), tolerance = 0.002,
-                       evaluate = function() integrate_loglik(answers, sd = sqrt(converged_latent("variance"))))
-  with_errors <- time_fit(options, se = "auto")
-  report_time("irt with errors", with_errors)
-  for (seconds in peers) report_figure("TAM / irt with errors", seconds / with_errors, at_least = 30)
+  compare_fit(answers, options, list(TAM = tam_facets_peer(items)), c(TAM = 30), tolerance = 0.002,
+              evaluate = function() integrate_loglik(answers, sd = sqrt(converged_latent("variance"))))
 })

@@ -8,7 +8,8 @@ polytomous_answers <- function(n_persons, families) {
 
 workload("likert", "GRM, 50,000 x 30, 5 categories", function() {
   compare_fit(polytomous_answers(50000, rep("grm", 30)), "'grm'",
-              list(OpenMx = openmx_peer(5), mirt = mirt_peer(itemtype = "graded")), c(OpenMx = 5))
+              list(OpenMx = openmx_peer(5), mirt = mirt_peer(itemtype = "graded")), c(OpenMx = 5),
+              errors_at_most = 1.5)
 })
 
 workload("gpcm", "GPCM, 50,000 x 30, 5 categories", function() {

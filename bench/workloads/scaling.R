@@ -1,13 +1,4 @@
-# What a fit costs beside another fit of ours: errors, cores, memory, size, number.
-
-workload("errors", "the dense fit with observed standard errors", function() {
-  load_answers(dense_answers())
-  without <- time_fit("'2pl'")
-  with <- time_fit("'2pl'", se = "observed")
-  report_time("without errors", without)
-  report_time("with errors", with)
-  report_figure("with / without", with / without, at_most = 1.5)
-})
+# What a fit costs beside another fit of ours: cores, memory, size, number.
 
 workload("two_cores", "the dense fit on two cores", function() {
   load_answers(dense_answers())
@@ -72,4 +63,9 @@ workload("many_fits", "1,000 2PL fits of 300 x 10 under one GROUP BY", function(
   report_time("alone, without GROUP BY", ungrouped)
   report_figure("among many / alone", together / alone, at_most = 1)
   report_figure("among many / without GROUP BY", together / ungrouped)
+
+  # Few subjects fit in work_mem, so the server sorts the table on disk unless an index gives the order.
+  execute("CREATE INDEX ON answers (subject)")
+  indexed <- time_fit("'2pl'", from = "answers GROUP BY subject") / length(subjects)
+  report_figure("with an index / alone", indexed / alone)
 })

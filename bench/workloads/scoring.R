@@ -22,7 +22,7 @@ workload("scoring", "EAP and WLE for the dense table", function() {
   bare <- time_sql(sprintf("SELECT sum(total) FROM (%s) q", bare_query()))
   report_time("bare GROUP BY", bare)
 
-  limits <- c(eap = 1.5, wle = 2)
+  limits <- c(eap = 1.3, wle = 2)
   for (method in names(limits)) {
     seconds <- time_sql(sprintf("SELECT sum(theta) FROM (%s) q", score_query(method)))
     report_time(paste("irt,", method), seconds)

@@ -1,8 +1,9 @@
 # Data as warehouses hold it, beside the bare query that reads the same rows.
 
-report_beside_bare <- function(label, ours, bare) {
+report_beside_bare <- function(label, ours, bare, at_most = NA) {
   seconds <- time_sql(ours)
-  report_time(label, seconds, sprintf("%.3gx the bare query", seconds / time_sql(bare)))
+  report_time(label, seconds)
+  report_figure(paste(label, "/ bare"), seconds / time_sql(bare), at_most = at_most)
 }
 
 grouped_query <- function(aggregate, from, by = "person") {
@@ -36,7 +37,7 @@ workload("wide_table", "100,000 rows with a column for each of 50 items", functi
   report_beside_bare("irt_collect", sprintf("SELECT %s IS NULL FROM sheets", data), bare)
   report_time("fit", time_fit("'2pl'", data = data, from = "sheets"))
   report_beside_bare("irt_score", "SELECT sum(theta) FROM sheets, fitted,
-                                   irt_score(model, irt_to_pattern(sheets, '{person}'))", bare)
+                                   irt_score(model, irt_to_pattern(sheets, '{person}'))", bare, at_most = 4)
 })
 
 workload("many_models", "EAP for 50,000 x 50 through a view over 500 models", function() {
@@ -59,7 +60,7 @@ workload("growth_in_items", "2PL, 1,000 x 200 and 1,000 x 2,000", function() {
   seconds <- sapply(c(200, 2000), function(n_items) {
     execute("DROP TABLE IF EXISTS answers")
     load_answers(simulate_answers(rnorm(scaled(1000)), rep("2pl", n_items)))
-    c(fit = time_fit("'2pl'"),
+    c(fit = time_fit("'2pl'"), "fit, no errors" = time_fit("'2pl'", se = "none"),
       eap = time_sql(sprintf("SELECT sum(theta) FROM (%s) q", score_query("eap"))))
   })
   for (job in rownames(seconds)) {

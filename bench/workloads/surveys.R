@@ -3,8 +3,8 @@
 workload("clusters", "2PL, 50,000 x 40 in 2,000 schools, with standard errors", function() {
   school <- rep_len(1:2000, scaled(50000))
   load_answers(simulate_answers(rnorm(length(school), rnorm(2000, 0, 0.45)[school], 0.9), rep("2pl", 40)), data.frame(school))
-  plain <- time_fit("'2pl'", "irt_responses(person, item, response, 1)", se = "auto")
-  clustered <- time_fit("'2pl'", "irt_responses(person, item, response, 1, NULL, NULL, school)", se = "auto")
+  plain <- time_fit("'2pl'", "irt_responses(person, item, response, 1)")
+  clustered <- time_fit("'2pl'", "irt_responses(person, item, response, 1, NULL, NULL, school)")
   report_time("unclustered", plain)
   report_time("clustered", clustered)
   report_figure("clustered / unclustered", clustered / plain, at_most = 1.2)
@@ -22,7 +22,7 @@ workload("domains", "three correlated domains in booklets, 5,000 x 170, 100 cova
   execute("CREATE TABLE pupils AS SELECT person, irt_pattern(item, response) AS pattern, min(x)::float8[] AS x FROM answers GROUP BY 1")
 
   factors <- sprintf("{%s}", toString(sapply(1:3, function(d) sprintf('"d%d": [%s]', d, toString(which(domain == d))))))
-  fit <- time_fit(sprintf("'2pl', factors => '%s'", factors), "irt_collect(pattern, 1, NULL, x)", "pupils", se = "auto")
+  fit <- time_fit(sprintf("'2pl', factors => '%s'", factors), "irt_collect(pattern, 1, NULL, x)", "pupils")
   draws <- time_sql("SELECT avg(theta) FROM fitted, pupils, irt_plausible_values(model, pattern, person, covariates => x)")
   report_time("irt, fit with errors", fit, sprintf("loglik %.1f", summary_of("fitted")$loglik))
   report_time("irt, plausible values", draws)
