@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/base/random.h"
 
@@ -50,21 +51,54 @@ find_limits(const uint16_t *ranks, size_t size, size_t tail, size_t *counts, Irt
 		counts[ranks[i]] = 0;
 }
 
+typedef struct Drawn
+{
+	uint64_t key; /* falls as theta rises */
+	int place;
+} Drawn;
+
+static Drawn
+drawn_at(double theta, int place)
+{
+	uint64_t bits;
+
+	theta += 0.0; /* turns -0 into 0 */
+	memcpy(&bits, &theta, sizeof bits);
+	return (Drawn){theta < 0 ? bits : bits ^ INT64_MAX, place};
+}
+
+/* A stable radix sort, a byte at a time. After an even number of passes the result is in place. */
+static void
+sort_drawn(Drawn *drawn, Drawn *spare, int n)
+{
+	for (int shift = 0; shift < 64; shift += 8)
+	{
+		int next[UINT8_MAX + 2] = {0};
+		Drawn *const from = shift % 16 ? spare : drawn, *const to = shift % 16 ? drawn : spare;
+
+		for (int i = 0; i < n; i++)
+			next[(uint8_t) (from[i].key >> shift) + 1]++;
+		for (int byte = 1; byte <= UINT8_MAX; byte++)
+			next[byte] += next[byte - 1];
+		for (int i = 0; i < n; i++)
+			to[next[(uint8_t) (from[i].key >> shift)]++] = from[i];
+	}
+}
+
 /* A row of DRAWS ranks for each person. */
 static uint16_t *
 draw_ranks(IrtHost *host, const Scored *persons, int n)
 {
 	uint16_t *ranks = IRT_NEW_RAW(host, uint16_t, (size_t) n * DRAWS);
-	Scored *drawn = IRT_NEW_RAW(host, Scored, n);
+	Drawn *drawn = IRT_NEW_RAW(host, Drawn, 2 * (size_t) n);
 	IrtRandom random = irt_random_seed(1);
 
 	for (size_t d = 0; d < DRAWS; d++)
 	{
 		host->poll(host);
 		for (int i = 0; i < n; i++)
-			drawn[i] =
-				(Scored){persons[i].theta + persons[i].se * irt_random_normal(&random), 0, i};
-		qsort(drawn, (size_t) n, sizeof(Scored), compare_scored);
+			drawn[i] = drawn_at(persons[i].theta + persons[i].se * irt_random_normal(&random), i);
+		sort_drawn(drawn, drawn + n, n);
 		for (int i = 0; i < n; i++)
 			ranks[(size_t) drawn[i].place * DRAWS + d] = (uint16_t) (i + 1);
 	}
