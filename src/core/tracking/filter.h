@@ -36,7 +36,7 @@ typedef struct IrtVisits
 static inline void
 irt_visit(IrtVisits *visits, double at)
 {
-	*visits = (IrtVisits){visits->n + 1, log(visits->n + 2), at};
+	*visits = (IrtVisits){visits->n + 1, visits->n > 0 ? log(visits->n + 2) : M_LN2, at};
 }
 
 typedef struct IrtRecall

@@ -166,6 +166,7 @@ irt_encounter(const IrtIndexedTracker *indexed, IrtLearner *learner, const IrtQu
 	const int known = irt_key_table_find(&indexed->items, asked->item);
 	const IrtKey *skill_key = asked->skill ? asked->skill : usual_skill(indexed->tracker, known);
 
+	__builtin_prefetch(indexed->tracker->catalogue.items + IRT_MAX(known, 0));
 	if (!check_question(indexed->tracker, learner, asked))
 		return false;
 	learner->time_kind = asked->time_kind;

@@ -1,6 +1,7 @@
 /* The window function irt_track(), and irt_learn() and irt_forecast() */
 #include "pg/tracking/tracking.h"
 
+#include "access/htup_details.h"
 #include "optimizer/optimizer.h"
 #include "utils/memutils.h"
 #include "windowapi.h"
@@ -27,6 +28,7 @@ typedef struct Partition
 	const WindowFunc *call;
 	const IrtIndexedTracker *tracker; /* of the latest row: only to be compared */
 	Datum result;
+	Datum rows[2]; /* with a skill, and without */
 	MemoryContextCallback forget;
 
 	PgAttemptArguments arguments;
@@ -85,6 +87,27 @@ begin_partition(FunctionCallInfo fcinfo, Partition *partition)
 	latest_leader = partition;
 }
 
+/* The server is done with a row's result before it asks for the next, so one tuple serves. */
+static Datum
+put_result(Partition *partition, const IrtEncounter *encounter)
+{
+	const float8 values[] = {encounter->probability, encounter->theta, encounter->se,
+							 encounter->skill_theta, encounter->skill_se};
+	const bool no_skill = isnan(encounter->skill_theta);
+	HeapTupleHeader row = (HeapTupleHeader) DatumGetPointer(partition->rows[no_skill]);
+
+	if (row)
+		memcpy((char *) row + row->t_hoff, values, sizeof values - no_skill * 2 * sizeof(float8));
+	else
+	{
+		MemoryContext caller = MemoryContextSwitchTo(partition->host.context);
+
+		partition->rows[no_skill] = tracked_datum(partition->description, encounter);
+		MemoryContextSwitchTo(caller);
+	}
+	return partition->result = partition->rows[no_skill];
+}
+
 PG_FUNCTION_INFO_V1(irt_track);
 Datum
 irt_track(PG_FUNCTION_ARGS)
@@ -117,8 +140,7 @@ irt_track(PG_FUNCTION_ARGS)
 					   tied, &encounter));
 	/* Lets the server drop the rows before this one. */
 	WinSetMarkPosition(window, row);
-	partition->result = tracked_datum(partition->description, &encounter);
-	return partition->result;
+	return put_result(partition, &encounter);
 }
 
 /* The arguments are the tracker, the learner, and then those of the attempt. */
