@@ -294,6 +294,8 @@ irt_request_decode(IrtHost *host, const void *bytes, size_t size, IrtRequest *re
 	request->clusters = irt_clusters_read(&reader);
 	irt_reader_require(&reader, request->clusters.n == 0 || request->question == IRT_ASK_OBSERVED);
 	irt_reader_require(&reader, request->question != IRT_ASK_COVARIATES || request->limits);
+	irt_reader_require(&reader,
+					   request->question != IRT_ASK_LEVELS || request->n_scores == IRT_LANES);
 	request->map = irt_map_new(host, model);
 	return irt_reader_finish(&reader, REQUEST_NAME);
 }

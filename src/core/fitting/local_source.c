@@ -97,7 +97,7 @@ answer(IrtSource *source, IrtHost *host, const IrtRequest *request, IrtStats *st
 		irt_splits_count(host, &local->binding, request->splits, stats->together);
 	else if (request->question == IRT_ASK_SIDES)
 		irt_splits_compare(host, &local->binding, request->model, request->splits, stats->sides);
-	else if (request->question == IRT_ASK_ASSOCIATIONS)
+	else if (request->question == IRT_ASK_ASSOCIATIONS || request->question == IRT_ASK_LEVELS)
 		irt_pass_associations(&pass);
 	else if (request->question == IRT_ASK_COVARIATES)
 		irt_pass_covariates_within_limits(&pass);

@@ -1,5 +1,8 @@
 #include "core/fitting/rough.h"
 
+#include <math.h>
+
+#include "core/base/vector.h"
 #include "core/fitting/accuracy.h"
 #include "core/fitting/directions.h"
 #include "core/fitting/errors.h"
@@ -91,20 +94,41 @@ move_to(IrtSearch *search, const IrtModel *values)
 	irt_objective_write(&search->objective, search->at.x);
 }
 
+/*
+ * The pooled prior lets each item take either direction for nothing, which among hundreds of thin
+ * items would fit noise. So a maximum is judged with the log probability of its directions.
+ */
+static double
+merit(const IrtSearch *search)
+{
+	const IrtModel *model = search->objective.model;
+	double counts[2] = {1, 1};
+
+	for (int e = 0; search->objective.pooling && e < model->n_group_items; e++)
+	{
+		const IrtItem *item = &model->group_items[e].item;
+
+		if (search->objective.pooled[e] && irt_family_is_monotone(item->family))
+			counts[irt_sum(item->parameters, (size_t) item->n_factors) < 0]++;
+	}
+	return search->at.value + counts[0] * log(counts[0] / (counts[0] + counts[1])) +
+		   counts[1] * log(counts[1] / (counts[0] + counts[1]));
+}
+
 /* Approaches a maximum from another start too, and stays at the higher. */
 static bool
 try_rival(IrtSearch *search, const IrtModel *rival, double fraction, int max_iterations)
 {
 	const IrtMark mark = irt_mark(search->objective.host);
 	const IrtModel *first = irt_model_copy(search->objective.host, search->objective.model);
-	const double value = search->at.value + search->at.noise;
+	const double value = merit(search) + search->at.noise;
 	const int iterations = search->iterations;
 
 	search->iterations = 0;
 	move_to(search, rival);
 	if (!approach(search, fraction, IRT_MIN(max_iterations, RIVAL_ITERATIONS)))
 		return false;
-	if (!(search->at.value > value))
+	if (!(merit(search) > value))
 	{
 		move_to(search, first);
 		search->iterations = iterations;

@@ -1,5 +1,7 @@
 #include "core/likelihood/associations.h"
 
+#include <math.h>
+
 #define PATTERNS_PER_POLL 256
 
 int *
@@ -56,6 +58,30 @@ add_total(const IrtPass *pass, const int *categories, int n, double weight)
 	}
 }
 
+static void
+add_levels(const IrtPass *pass, const int *categories, int n, double weight)
+{
+	const IrtLanes *scores = (const IrtLanes *) pass->request->scores;
+	double linear = 0, precision = 0;
+
+	for (int i = 0; i < n; i++)
+	{
+		linear += scores[categories[i]][IRT_LEVEL_LINEAR];
+		precision += scores[categories[i]][IRT_LEVEL_PRECISION];
+	}
+	for (const int *k = categories; k < categories + n; k++)
+	{
+		const double variance = 1 / (1 + fabs(precision - scores[*k][IRT_LEVEL_PRECISION]));
+		const double mean = variance * (linear - scores[*k][IRT_LEVEL_LINEAR]);
+		double *totals = pass->stats->totals + (size_t) *k * IRT_LANES;
+
+		totals[IRT_LEVEL_MEAN] += weight * mean;
+		totals[IRT_LEVEL_VARIANCE] += weight * variance;
+		pass->stats->squares[*k] += weight * mean * mean;
+		pass->stats->choices[*k] += weight;
+	}
+}
+
 void
 irt_pass_associations(const IrtPass *pass)
 {
@@ -82,7 +108,8 @@ irt_pass_associations(const IrtPass *pass)
 					cells[n] = first[answers[i].group_item] + answers[i].category;
 					n += factors[answers[i].group_item] == f;
 				}
-				add_total(pass, cells, n, irt_data_weight(data, p));
+				(pass->request->question == IRT_ASK_LEVELS ? add_levels : add_total)(
+					pass, cells, n, irt_data_weight(data, p));
 			}
 		}
 }

@@ -18,6 +18,19 @@ int *irt_first_categories(IrtHost *host, const IrtModel *model);
  */
 int *irt_main_factors(IrtHost *host, const IrtModel *model);
 
+/*
+ * IRT_ASK_LEVELS has IRT_LANES scores. Two are a normal log-likelihood of a standard normal trait:
+ * linear * theta - precision * theta^2 / 2. A category gets the sums of its persons' posterior mean
+ * and variance, given their other answers, and `squares` has those of the means.
+ */
+enum
+{
+	IRT_LEVEL_LINEAR,
+	IRT_LEVEL_PRECISION,
+	IRT_LEVEL_MEAN = 0,
+	IRT_LEVEL_VARIANCE
+};
+
 void irt_pass_associations(const IrtPass *pass);
 
 #endif

@@ -27,7 +27,7 @@ lay_out(const IrtRequest *request, IrtStats *stats)
 	const bool gradient = question == IRT_ASK_GRADIENT;
 	const bool by_item = request->by_item && irt_asks_matrix(question);
 	const size_t n_pairs = (size_t) map->n_free * map->n_free;
-	const bool associations = question == IRT_ASK_ASSOCIATIONS;
+	const bool associations = question == IRT_ASK_ASSOCIATIONS || question == IRT_ASK_LEVELS;
 	const size_t n_categories = associations ? count_categories(model) : 0;
 	const size_t n_products =
 		(size_t) model->n_groups * (1 + model->n_covariates) * (1 + model->n_covariates);

@@ -26,6 +26,7 @@ typedef enum IrtQuestion
 	IRT_ASK_SIDES,    /* the scores of those who had such a block, and of the others */
 	IRT_ASK_ASSOCIATIONS, /* see associations.h */
 	IRT_ASK_COVARIATES,   /* the products of those within their limits */
+	IRT_ASK_LEVELS,       /* where each group item's takers stand; see associations.h */
 	IRT_N_QUESTIONS
 } IrtQuestion;
 
@@ -48,7 +49,7 @@ static inline bool
 irt_asks_posteriors(IrtQuestion question)
 {
 	return !irt_asks_before_search(question) && !irt_asks_splits(question) &&
-		   question != IRT_ASK_TAKERS;
+		   question != IRT_ASK_TAKERS && question != IRT_ASK_LEVELS;
 }
 
 /* Whether the answer has the whole matrix of observed information. */

@@ -15,11 +15,19 @@
 #define GUESSING_CENTRE 0.2
 #define SLIPPING_CENTRE 0.05
 
+static double
+centre_of(const IrtPooling *pooling, const IrtTerm *term)
+{
+	return term->centre < 0 ? 0
+							: pooling->centres[term->centre].value +
+								  pooling->centres[term->centre].trend * term->level;
+}
+
 void
 irt_term_residual(const IrtPooling *pooling, int e, const IrtTerm *term, IrtTermResidual *residual)
 {
 	const IrtItem *item = &pooling->model->group_items[e].item;
-	const double centre = term->centre < 0 ? 0 : pooling->centres[term->centre].value;
+	const double centre = centre_of(pooling, term);
 
 	residual->value = -term->target - centre * term->offset;
 	residual->centre_derivative = -term->offset;
@@ -50,10 +58,16 @@ sum_terms(IrtPooling *pooling, bool pooled)
 
 			IrtCentre *centre = &pooling->centres[pooling->terms[t].centre];
 			IrtCentreSums *sums = pooled ? &centre->all : &centre->held;
-			const double b = residual.centre_derivative, a = residual.value - centre->value * b;
+			const double b = residual.centre_derivative, level = pooling->terms[t].level;
+			const double a = residual.value - centre_of(pooling, &pooling->terms[t]) * b;
+			const double product = (a / residual.variance + pooling->terms[t].reaction) * b;
+			const double square = b * b / residual.variance;
 
-			sums->products += (a / residual.variance + pooling->terms[t].reaction) * b;
-			sums->squares += b * b / residual.variance;
+			sums->products += product;
+			sums->squares += square;
+			sums->level_products += product * level;
+			sums->levels += square * level;
+			sums->level_squares += square * level * level;
 		}
 	}
 }
@@ -62,6 +76,26 @@ static int
 n_centres(const IrtPooling *pooling)
 {
 	return IRT_N_LEARNT_TERMS * pooling->model->n_factors;
+}
+
+/* What the value leaves of the precision of the trend. */
+static double
+trend_precision(const IrtCentreSums *sums)
+{
+	return sums->level_squares - sums->levels * sums->levels / sums->squares;
+}
+
+static double
+best_trend(const IrtCentreSums *sums)
+{
+	return (sums->levels * sums->products / sums->squares - sums->level_products) /
+		   trend_precision(sums);
+}
+
+static double
+best_value(const IrtCentreSums *sums, double trend)
+{
+	return -(sums->products + trend * sums->levels) / sums->squares;
 }
 
 /* The log prior starts with what moving the centres costs the sums that are held. */
@@ -76,10 +110,15 @@ fit_centres(IrtPooling *pooling)
 	pooling->log_prior = 0;
 	for (IrtCentre *centre = pooling->centres; centre < end; centre++)
 	{
-		centre->value = -(centre->all.products + centre->pull) / centre->all.squares;
+		const IrtCentreSums *held = &centre->held;
+
+		centre->all.products += centre->pull;
+		centre->trend = best_trend(&centre->all);
+		centre->value = best_value(&centre->all, centre->trend);
 		pooling->log_prior -= centre->pull * centre->value;
-		pooling->log_prior -= centre->held.squares / 2 *
-							  pow(centre->value + centre->held.products / centre->held.squares, 2);
+		pooling->log_prior -=
+			held->squares / 2 * pow(centre->value - best_value(held, centre->trend), 2);
+		pooling->log_prior -= trend_precision(held) / 2 * pow(centre->trend - best_trend(held), 2);
 	}
 }
 
@@ -87,7 +126,7 @@ static void
 hold_centre(IrtPooling *pooling, IrtTermKind kind, int factor, double mean, double sd)
 {
 	pooling->centres[irt_centre_index(kind, factor)].held =
-		(IrtCentreSums){-mean / (sd * sd), 1 / (sd * sd)};
+		(IrtCentreSums){-mean / (sd * sd), 1 / (sd * sd), .level_squares = 1 / (sd * sd)};
 }
 
 /* The mean size of the slopes on a factor. */
@@ -179,12 +218,14 @@ add_group_item(IrtPooling *pooling, int e, double *gradient, double *information
 
 /*
  * A centre is estimated, so the items can move together with it more cheaply than alone: their
- * information loses the outer product of this vector.
+ * information loses the outer product of this vector, and of another for the centre's trend.
  */
 static bool
-find_coupling(const IrtPooling *pooling, const IrtParameterMap *map, int centre, double *coupling)
+find_coupling(const IrtPooling *pooling, const IrtParameterMap *map, int centre, bool trend,
+			  double *coupling)
 {
-	const double root = sqrt(pooling->centres[centre].all.squares);
+	const IrtCentreSums *sums = &pooling->centres[centre].all;
+	const double root = sqrt(trend ? trend_precision(sums) : sums->squares);
 	bool any = false;
 	IrtTermResidual residual;
 
@@ -196,6 +237,9 @@ find_coupling(const IrtPooling *pooling, const IrtParameterMap *map, int centre,
 				const int n = map->first_full[e + 1] - map->first_full[e];
 
 				irt_term_residual(pooling, e, &pooling->terms[t], &residual);
+				if (trend)
+					residual.centre_derivative *=
+						pooling->terms[t].level - sums->levels / sums->squares;
 				for (int i = 0; i < n; i++)
 					residual.gradient[i] *= residual.centre_derivative / residual.variance / root;
 				irt_rows_add_gradient(map->rows + map->first_full[e], n, residual.gradient,
@@ -208,7 +252,7 @@ find_coupling(const IrtPooling *pooling, const IrtParameterMap *map, int centre,
 bool
 irt_pooling_level_coupling(const IrtPooling *pooling, int level, double *coupling)
 {
-	return find_coupling(pooling, pooling->map, IRT_TERM_GUESSING + level, coupling);
+	return find_coupling(pooling, pooling->map, IRT_TERM_GUESSING + level, false, coupling);
 }
 
 static void
@@ -218,10 +262,13 @@ free_centre(const IrtPooling *pooling, const IrtParameterMap *map, int centre, d
 	const IrtMark mark = irt_mark(pooling->host);
 	double *coupling = IRT_NEW_RAW(pooling->host, double, n_free);
 
-	find_coupling(pooling, map, centre, coupling);
-	for (size_t i = 0; i < n_free; i++)
-		if (coupling[i] != 0)
-			irt_add_scaled(matrix + i * n_free, -coupling[i], coupling, i + 1);
+	for (int trend = 0; trend <= (pooling->aims != NULL); trend++)
+	{
+		find_coupling(pooling, map, centre, trend, coupling);
+		for (size_t i = 0; i < n_free; i++)
+			if (coupling[i] != 0)
+				irt_add_scaled(matrix + i * n_free, -coupling[i], coupling, i + 1);
+	}
 	irt_release(pooling->host, mark);
 }
 

@@ -16,6 +16,17 @@
 
 #include "core/likelihood/source.h"
 
+/* Who took an item (targeting.h), in SDs of the reference population on its main factor. */
+typedef struct IrtAim
+{
+	double takers;   /* their mean, from the population's */
+	double level;    /* the same, from that of all items' takers */
+	double variance; /* of the level, as an estimate of where the item was aimed */
+	double spread;   /* the variance of the trait among them */
+	double blind;    /* the probability that the item was given regardless of the trait */
+	double exposure; /* from -1 to 1: how often it was given, against the usual item */
+} IrtAim;
+
 typedef struct IrtPooling IrtPooling;
 
 /* `pooled` is by group item. NULL if none is. It follows the model's values from then on. */
@@ -52,9 +63,10 @@ bool irt_pooling_level_coupling(const IrtPooling *pooling, int level, double *co
 
 /*
  * Estimates the variances and directions anew, near a maximum. `stats` are those of a gradient
- * there, with the prior in them. Returns the largest relative change.
+ * there, with the prior in them. `aims` may be NULL, and must outlive the pooling. Returns the
+ * largest relative change.
  */
-double irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats);
+double irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats, const IrtAim *aims);
 
 /* After learning: refuses a bank with guessing that only thin adaptive tests have measured. */
 bool irt_pooling_require_support(const IrtPooling *pooling);

@@ -4,9 +4,6 @@
 
 #include "core/base/linalg.h"
 #include "core/base/vector.h"
-#include "core/latent/nodes.h"
-
-#define TARGETING_POINTS 16
 #include "core/fitting/search/pooling_ties.h"
 
 /* The precision of a fixed item's term. */
@@ -73,28 +70,6 @@ information_of_eta(const IrtPooling *pooling, int e, const double *of_answers)
 }
 
 double
-irt_targeting(const IrtPooling *pooling, const double *of_answers)
-{
-	const IrtModel *model = pooling->model;
-	const IrtNodes points =
-		irt_population_points(pooling->host, model, model->reference_group, TARGETING_POINTS);
-	double etas[TARGETING_POINTS], given = 0, at_random = 0;
-	IrtItemMoments moments[TARGETING_POINTS];
-
-	for (int e = 0; e < model->n_group_items; e++)
-	{
-		const IrtGroupItem *group_item = &model->group_items[e];
-
-		irt_nodes_etas(&points, &group_item->item, etas);
-		irt_item_moments(&group_item->item, etas, TARGETING_POINTS, moments);
-		for (int q = 0; q < TARGETING_POINTS; q++)
-			at_random += group_item->n * points.weights[q] * moments[q].information;
-		given += information_of_eta(pooling, e, of_answers);
-	}
-	return given / at_random;
-}
-
-double
 irt_mean_reliability(const IrtPooling *pooling, const double *of_answers)
 {
 	const IrtModel *model = pooling->model;
@@ -139,16 +114,21 @@ find_evidence(const IrtPooling *pooling, int e, const double *full_gradient,
 		const double variance = irt_dot(own, own, (size_t) n_own) + 1 / EXACT;
 		const double prior = pooling->pooled[e] / residual.variance;
 
-		const double precision =
-			fmax(1 / variance - prior, 0) * pow(reliability, degrees[term->kind]);
+		/* A slope shows only in the differences among the item's own takers. */
+		const double share = term->kind == IRT_TERM_SLOPE && pooling->aims
+								 ? fmax(1 - (1 - reliability) / pooling->aims[e].spread, 0)
+								 : pow(reliability, degrees[term->kind]);
+		const double precision = fmax(1 / variance - prior, 0) * share;
+		/* The doubt about an item's level is no part of the variance that is learnt. */
+		const double kept = term->kind == IRT_TERM_LOCATION ? 1 / (1 + precision * term->doubt) : 1;
 
-		evidence[t].undirected_precision = precision;
+		evidence[t].undirected_precision = kept * precision;
 		evidence[t].undirected_linear =
-			mode * (precision + prior) +
+			kept * mode * (precision + prior) +
 			(term->kind == IRT_TERM_SLOPE ? precision * term->target : 0);
 		if (undirected)
 			continue;
-		evidence[t].precision = precision;
+		evidence[t].precision = evidence[t].undirected_precision;
 		evidence[t].linear = evidence[t].undirected_linear;
 	}
 	irt_release(pooling->host, mark);

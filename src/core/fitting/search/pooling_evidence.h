@@ -29,12 +29,6 @@ double *irt_answers_information(const IrtPooling *pooling, const double *informa
 /* Of a person's answers, roughly: from that information about theta, over all factors. */
 double irt_mean_reliability(const IrtPooling *pooling, const double *of_answers);
 
-/*
- * The information that the items gave their takers, over what they would give as many persons
- * drawn at random. It is about 1 unless items were chosen to suit their takers.
- */
-double irt_targeting(const IrtPooling *pooling, const double *of_answers);
-
 /* The Cholesky factor of an item's information on its own parameters, as if the rest were known. */
 typedef struct IrtOwnRoot
 {

@@ -20,7 +20,8 @@ static const double usual_sds[IRT_N_TERMS] = {
 	[IRT_TERM_GUESSING] = 0.02,    [IRT_TERM_SLIPPING] = 0.02, [IRT_TERM_LOOSE_SLOPE] = 1.5,
 	[IRT_TERM_LOOSE_INTERCEPT] = 2};
 #define USUAL_ITEMS 1.0
-#define SD_PER_LEVEL 0.12 /* asymptotes differ more, the further they are from their bound */
+#define USUAL_SD_ABOUT_AIM 0.5 /* of a location, given its takers' level */
+#define SD_PER_LEVEL 0.12      /* asymptotes differ more, the further they are from their bound */
 
 /* Slopes that spread further than this share of their size would no longer have a direction. */
 #define MOST_SLOPE_SD 0.5
@@ -44,20 +45,13 @@ static const double usual_sds[IRT_N_TERMS] = {
 #define TRACE_OF_VOTE 0.02
 
 /*
- * An adaptive test compares each item only with its neighbours in difficulty. A prior on locations
- * then presses the whole bank together, learns a smaller variance from that, and halves the slopes.
- * So such a bank's locations get a wide prior. After the first search, irt_targeting() is about 1.2
- * on adaptive tests, and at most 1.05 where items were dealt blindly (coverage_adaptive.sql).
+ * Takers who are all near an item's level see little of its lower end. Where they have under this
+ * share of the population's variance, guessing takes so many answers an item
+ * (coverage_adaptive.sql).
  */
-#define LEAST_TARGETING 1.08
-#define TARGETED_LOCATION_SD 5.0
-
-/* With a few answers an item that does not show, but a bank this large collapses to this SD. */
+#define NARROW_SPREAD 0.5
+#define ANSWERS_FOR_GUESSING 300
 #define LARGE_BANK 100
-#define COLLAPSED_LOCATION_SD 0.4
-
-/* With guessing, a wide prior doubles the slopes instead, unless items have this many answers. */
-#define TARGETED_ANSWERS_FOR_GUESSING 300
 
 #define VARIANCE_STEPS 30
 #define VARIANCE_TOLERANCE 1e-4
@@ -184,7 +178,20 @@ vote(double linear, double precision)
 	return precision > 0 ? fmin(fmax(linear / sqrt(precision) - CLEAR_DIRECTION + 0.5, 0), 1) : 0;
 }
 
-/* The bank as a whole has a vote too, for when no item has. */
+/* That an item is forwards, from its own answers. */
+static double
+own_log_odds(const Sample *sample, int i)
+{
+	const IrtEvidence *evidence = sample->evidence[i];
+
+	return 2 * evidence->undirected_linear /
+		   (1 + evidence->undirected_precision * sample->variance);
+}
+
+/*
+ * Among n items some reach odds of n to 1 by chance, so a vote takes more. The bank as a whole has
+ * a vote too, for when no item has.
+ */
 static double
 log_odds_forwards(const IrtPooling *pooling, const Sample *sample)
 {
@@ -195,8 +202,12 @@ log_odds_forwards(const IrtPooling *pooling, const Sample *sample)
 	{
 		const IrtEvidence *evidence = sample->evidence[i];
 
-		forwards += vote(evidence->undirected_linear, evidence->undirected_precision);
-		reversed += vote(-evidence->undirected_linear, evidence->undirected_precision);
+		const double beyond_chance = fmax(fabs(own_log_odds(sample, i)) - log(sample->n), 0);
+
+		forwards +=
+			fmin(vote(evidence->undirected_linear, evidence->undirected_precision), beyond_chance);
+		reversed +=
+			fmin(vote(-evidence->undirected_linear, evidence->undirected_precision), beyond_chance);
 		linear += evidence->undirected_linear;
 		precision += evidence->undirected_precision;
 	}
@@ -215,13 +226,7 @@ static void
 find_directions(Sample *sample, double bank_log_odds)
 {
 	for (int i = 0; i < sample->n; i++)
-	{
-		IrtEvidence *evidence = sample->evidence[i];
-		const double own = 2 * evidence->undirected_linear /
-						   (1 + evidence->undirected_precision * sample->variance);
-
-		evidence->forwards = 1 / (1 + exp(-bank_log_odds - own));
-	}
+		sample->evidence[i]->forwards = 1 / (1 + exp(-bank_log_odds - own_log_odds(sample, i)));
 }
 
 /* Terms count by their reliability, since evidence from a few answers understates the variance. */
@@ -268,7 +273,9 @@ learn_variance(IrtPooling *pooling, IrtTermKind kind, IrtEvidence *evidence)
 	const int n_terms = pooling->first_term[pooling->model->n_group_items];
 	const double before = pooling->variances[kind];
 	const double level = kind >= IRT_TERM_GUESSING ? pooling->centres[kind].value : 0;
-	const double usual_sd = usual_sds[kind] + SD_PER_LEVEL * level;
+	const double usual_sd = kind == IRT_TERM_LOCATION && pooling->aims
+								? USUAL_SD_ABOUT_AIM
+								: usual_sds[kind] + SD_PER_LEVEL * level;
 	const double most = kind == IRT_TERM_SLOPE ? most_slope_variance(pooling) : INFINITY;
 	Sample sample = {IRT_NEW_RAW(pooling->host, IrtEvidence *, n_terms), 0, before};
 	double change = INFINITY;
@@ -345,46 +352,53 @@ doubt_asymptotes(IrtPooling *pooling, int e)
 			term->doubt = (1 - fabs(first->direction)) / 2 * gap * gap;
 }
 
-static bool
-has_guessing(const IrtModel *model)
+/*
+ * A test that seeks information prefers steep items, so a slope's centre follows its exposure. What
+ * is not known of an item's level adds to the variance of its location.
+ */
+static void
+aim_locations(IrtPooling *pooling, const IrtAim *aims)
 {
-	for (int e = 0; e < model->n_group_items; e++)
-		if (irt_family_has(model->group_items[e].item.family, IRT_GUESSING))
-			return true;
-	return false;
-}
+	IrtTermResidual residual;
 
-/* Returns whether it did so now. */
-static bool
-widen_locations(IrtPooling *pooling, const double *of_answers)
-{
-	const IrtModel *model = pooling->model;
-	double *variance = &pooling->variances[IRT_TERM_LOCATION];
-
-	if (pooling->wide_locations || model->n_groups > 1)
-		return false;
-	if (pooling->rounds == 0)
-		pooling->targeted = irt_targeting(pooling, of_answers) > LEAST_TARGETING;
-	pooling->wide_locations =
-		!has_guessing(model) && (pooling->targeted || (model->n_items >= LARGE_BANK &&
-													   sqrt(*variance) < COLLAPSED_LOCATION_SD));
-	if (pooling->wide_locations)
-		*variance = TARGETED_LOCATION_SD * TARGETED_LOCATION_SD;
-	return pooling->wide_locations;
+	pooling->aims = aims;
+	for (int e = 0; e < pooling->model->n_group_items; e++)
+		for (int t = pooling->first_term[e]; t < pooling->first_term[e + 1]; t++)
+			if (pooling->terms[t].kind == IRT_TERM_LOCATION)
+				pooling->terms[t].level = aims[e].level;
+			else if (pooling->terms[t].kind == IRT_TERM_SLOPE)
+				pooling->terms[t].level = aims[e].exposure;
+	irt_pooling_hold(pooling);
+	for (int e = 0; e < pooling->model->n_group_items; e++)
+		for (IrtTerm *term = pooling->terms + pooling->first_term[e];
+			 term < pooling->terms + pooling->first_term[e + 1]; term++)
+			if (term->kind == IRT_TERM_LOCATION && term->centre >= 0)
+			{
+				irt_term_residual(pooling, e, term, &residual);
+				term->doubt =
+					aims[e].blind * pow(usual_sds[IRT_TERM_LOCATION], 2) +
+					aims[e].variance *
+						pow(pooling->centres[term->centre].trend * residual.centre_derivative, 2);
+			}
 }
 
 bool
 irt_pooling_require_support(const IrtPooling *pooling)
 {
 	const IrtModel *model = pooling->model;
-	double answers = 0;
+	const int n = model->n_group_items;
+	double answers = 0, spread = 0;
 
-	if (!pooling->targeted || model->n_items < LARGE_BANK || !has_guessing(model) ||
-		memchr(pooling->pooled, false, (size_t) model->n_group_items))
+	if (!pooling->aims || model->n_items < LARGE_BANK || model->n_groups > 1)
 		return true;
-	for (int e = 0; e < model->n_group_items; e++)
-		answers += model->group_items[e].n / model->n_group_items;
-	return answers >= TARGETED_ANSWERS_FOR_GUESSING ||
+	for (int e = 0; e < n; e++)
+	{
+		if (!pooling->pooled[e] || !irt_family_has(model->group_items[e].item.family, IRT_GUESSING))
+			return true;
+		answers += model->group_items[e].n / n;
+		spread += pooling->aims[e].spread / n;
+	}
+	return answers >= ANSWERS_FOR_GUESSING || spread > NARROW_SPREAD ||
 		   IRT_FAIL(pooling->host, IRT_BAD_DATA,
 					"Fit a 2pl, hold calibrated items with fixed, or collect more answers.",
 					"the items were chosen to suit their takers, and %.0f answers an item then "
@@ -393,7 +407,7 @@ irt_pooling_require_support(const IrtPooling *pooling)
 }
 
 double
-irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats)
+irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats, const IrtAim *aims)
 {
 	const IrtMark mark = irt_mark(pooling->host);
 	const double *of_answers = irt_answers_information(pooling, stats->information);
@@ -401,12 +415,9 @@ irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats)
 		irt_pooling_evidence(pooling, stats, irt_mean_reliability(pooling, of_answers));
 	double change = 0;
 
-	if (widen_locations(pooling, of_answers))
-		change = 1;
 	pooling->rounds++;
 	for (int kind = 0; kind < IRT_N_LEARNT_TERMS; kind++)
-		if (kind != IRT_TERM_LOCATION || !pooling->wide_locations)
-			change = fmax(change, learn_variance(pooling, kind, evidence));
+		change = fmax(change, learn_variance(pooling, kind, evidence));
 	change = fmax(change, aim_slopes(pooling, evidence));
 	pooling->variances[IRT_TERM_LOOSE_SLOPE] = loose_slope_variance(pooling);
 	for (int e = 0; e < pooling->model->n_group_items; e++)
@@ -414,6 +425,8 @@ irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats)
 		irt_pooling_follow_direction(pooling, e);
 		doubt_asymptotes(pooling, e);
 	}
+	if (aims)
+		aim_locations(pooling, aims);
 	irt_pooling_hold(pooling);
 	change = fmax(change, irt_pooling_lift(pooling, of_answers));
 	irt_release(pooling->host, mark);

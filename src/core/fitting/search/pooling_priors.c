@@ -19,7 +19,7 @@ irt_pooling_priors(const IrtPooling *pooling)
 	const IrtModel *model = pooling->model;
 	const IrtCentre *centres = pooling->centres;
 	const double *variances = pooling->variances;
-	double directions = 0, n_slopes = 0;
+	double directions = 0, n_slopes = 0, levels = 0, doubt = 0;
 	bool has[IRT_N_TERMS] = {0};
 	IrtPriors priors = {0};
 
@@ -28,6 +28,11 @@ irt_pooling_priors(const IrtPooling *pooling)
 		const IrtTerm *term = &pooling->terms[t];
 
 		has[term->kind] = true;
+		if (term->centre == irt_centre_index(IRT_TERM_LOCATION, 0))
+		{
+			levels += term->level * term->level / model->n_group_items;
+			doubt += term->doubt / model->n_group_items;
+		}
 		if (term->centre == irt_centre_index(IRT_TERM_SLOPE, 0))
 		{
 			directions += term->direction;
@@ -42,6 +47,8 @@ irt_pooling_priors(const IrtPooling *pooling)
 	const double slope_sd =
 		n_slopes > 0 ? fabs(size) * sqrt(variances[IRT_TERM_SLOPE] + 1 - direction * direction) : 0;
 	const double difficulty = model->exploratory ? 0 : centres[IRT_TERM_LOCATION].value;
+	const double location_variance = variances[IRT_TERM_LOCATION] + doubt +
+									 levels * pow(centres[IRT_TERM_LOCATION].trend * size, 2);
 
 	if (n_slopes > 0)
 		priors.by_role[IRT_SLOPE] = (IrtPrior){IRT_PRIOR_NORMAL, {direction * size, slope_sd}};
@@ -52,7 +59,7 @@ irt_pooling_priors(const IrtPooling *pooling)
 		has[IRT_TERM_LOCATION]
 			? (IrtPrior){IRT_PRIOR_NORMAL,
 						 {-difficulty * direction * size,
-						  hypot(sqrt(variances[IRT_TERM_LOCATION]), difficulty * slope_sd)}}
+						  hypot(sqrt(location_variance), difficulty * slope_sd)}}
 			: (IrtPrior){IRT_PRIOR_NORMAL, {0, sqrt(variances[IRT_TERM_LOOSE_INTERCEPT])}};
 	if (has[IRT_TERM_GUESSING])
 		priors.by_role[IRT_GUESSING] =

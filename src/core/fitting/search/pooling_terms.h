@@ -38,6 +38,7 @@ typedef struct IrtTerm
 	double *rate;
 	double target;
 	double offset;
+	double level;      /* of a location, the item's IrtAim level; of a slope, its exposure */
 	double even;       /* of a spacing: the contrast of steps that fall evenly by 1 */
 	double undirected; /* and its offset for a slope of the bank's size, in either direction */
 	double direction;  /* of a slope: the mean of 1 for forwards and -1 for reversed */
@@ -46,16 +47,21 @@ typedef struct IrtTerm
 	double reaction;   /* the log prior also loses this times the residual */
 } IrtTerm;
 
-/* A least-squares problem: the centre that minimises the sum of weight (a + centre * b)^2. */
+/* A least-squares problem: to minimise the sum of weight (a + (value + trend * level) * b)^2. */
 typedef struct IrtCentreSums
 {
-	double products; /* of a and b */
-	double squares;  /* of b */
+	double products;       /* of a and b */
+	double squares;        /* of b */
+	double level_products; /* the products times the level */
+	double levels;         /* the squares times the level */
+	double level_squares;  /* and times its square */
 } IrtCentreSums;
 
+/* A term's centre is value + trend * its level. */
 typedef struct IrtCentre
 {
 	double value;
+	double trend;
 	IrtCentreSums held; /* of the items that are not pooled, and of a weak prior on the centre */
 	IrtCentreSums all;
 	double pull; /* what the items' means instead of their modes would add to the products */
@@ -77,9 +83,8 @@ struct IrtPooling
 	double log_prior;
 	int n_forwards; /* votes from other data */
 	int n_reversed;
-	bool targeted;       /* items were chosen to suit their takers */
-	bool wide_locations; /* so their variance is not learnt */
-	int rounds;          /* of learning so far */
+	const IrtAim *aims; /* by group item; NULL unless items differ in their takers */
+	int rounds;         /* of learning so far */
 };
 
 /* Each factor has its own centres, except that asymptotes use the first. */

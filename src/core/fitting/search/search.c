@@ -6,6 +6,7 @@
 #include "core/base/vector.h"
 #include "core/fitting/search/bend.h"
 #include "core/fitting/search/policy.h"
+#include "core/fitting/search/targeting.h"
 
 /* A step must stay this many times its length clear of a boundary, where the curvature explodes. */
 #define CLEARANCE 1.25
@@ -27,6 +28,9 @@
 #define SETTLED_PRIORS 0.01
 #define MOST_ROUNDS 20
 #define ROUND_ITERATIONS 20
+
+/* A targeted bank can stretch against its takers, a move that the expected gain all but misses. */
+#define TARGETED_TOLERANCE 1e-3
 
 /* The least share of its curvature that a level of asymptotes keeps when its centre is freed. */
 #define LEAST_LEFT 1e-3
@@ -288,17 +292,23 @@ irt_search_maximize(IrtSearch *search, double tolerance, int max_iterations, boo
 bool
 irt_search_learn_priors(IrtSearch *search, int max_iterations)
 {
-	IrtPooling *pooling = search->objective.pooling;
-	const double tolerance = LEARNING_TOLERANCE * search->objective.map->n_free;
+	const IrtObjective *objective = &search->objective;
+	const double tolerance = LEARNING_TOLERANCE * objective->map->n_free;
+	IrtTargeting targeting = {IRT_NEW(objective->host, IrtAim, objective->model->n_group_items)};
 	double change = INFINITY;
 
-	for (int round = 0; pooling && change > SETTLED_PRIORS && round < MOST_ROUNDS; round++)
+	for (int round = 0; objective->pooling && change > SETTLED_PRIORS && round < MOST_ROUNDS;
+		 round++)
 	{
-		if (irt_search_maximize(search, tolerance,
+		if (irt_search_maximize(search, targeting.found ? TARGETED_TOLERANCE : tolerance,
 								IRT_MIN(max_iterations, search->iterations + ROUND_ITERATIONS),
 								true) == IRT_FAILED)
 			return false;
-		change = irt_pooling_learn(pooling, &search->at.details->stats);
+		if ((round == 0 || targeting.found) && !irt_targeting_update(objective, &targeting))
+			return false;
+		change = fmax(irt_pooling_learn(objective->pooling, &search->at.details->stats,
+										targeting.found ? targeting.aims : NULL),
+					  targeting.change);
 	}
 	return true;
 }
