@@ -8,48 +8,52 @@
 --
 -- All this runs as a superuser, so nothing is looked up in a schema that users may write to.
 
-CREATE TABLE pg_temp.irt_old (
+-- Not pg_temp: Citus updates its nodes in prepared transactions, which cannot use temporary objects.
+-- The tables are unlogged, so that no publication covers them.
+CREATE SCHEMA irt_updating;
+
+CREATE UNLOGGED TABLE irt_updating.irt_old (
     id oid, name text, signature text, arguments oid[], columns bigint, immutable boolean,
     temporary_name text, retired boolean
 );
 -- Patterns for the install script's statements whose objects the old version already has.
-CREATE TABLE pg_temp.irt_unchanged (pattern text);
+CREATE UNLOGGED TABLE irt_updating.irt_unchanged (pattern text);
 
-CREATE FUNCTION pg_temp.irt_members(catalog regclass) RETURNS SETOF oid
+CREATE FUNCTION irt_updating.irt_members(catalog regclass) RETURNS SETOF oid
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT objid FROM pg_depend JOIN pg_extension e ON e.oid = refobjid AND extname = 'irt'
     WHERE refclassid = 'pg_extension'::regclass AND deptype = 'e' AND classid = catalog
 $$;
 
-CREATE FUNCTION pg_temp.irt_functions()
+CREATE FUNCTION irt_updating.irt_functions()
 RETURNS TABLE (id oid, name text, arguments oid[], columns bigint, immutable boolean)
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT p.oid, proname::text, ARRAY(SELECT unnest(proargtypes)),
            (SELECT count(*) FROM unnest(proargmodes) mode WHERE mode IN ('o', 'b', 't')), provolatile = 'i'
-    FROM pg_temp.irt_members('pg_proc') id JOIN pg_proc p ON p.oid = id
-    WHERE pronamespace <> pg_my_temp_schema() AND starts_with(proname, 'irt_')
+    FROM irt_updating.irt_members('pg_proc') id JOIN pg_proc p ON p.oid = id
+    WHERE pronamespace <> 'irt_updating'::regnamespace AND starts_with(proname, 'irt_')
 $$;
 
-CREATE PROCEDURE pg_temp.irt_begin() LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE PROCEDURE irt_updating.irt_begin() LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     command text;
 BEGIN
-    INSERT INTO pg_temp.irt_old
+    INSERT INTO irt_updating.irt_old
     SELECT id, name, id::regprocedure, arguments, columns, immutable, format('irt_retired_%s_', id), true
-    FROM pg_temp.irt_functions();
+    FROM irt_updating.irt_functions();
 
     -- Nothing depends on a cast but through its function, so casts are simply made again.
     FOR command IN
-        SELECT format('ALTER ROUTINE %s RENAME TO %I', signature, temporary_name) FROM pg_temp.irt_old
+        SELECT format('ALTER ROUTINE %s RENAME TO %I', signature, temporary_name) FROM irt_updating.irt_old
         UNION ALL
         SELECT format('DROP CAST (%s AS %s)', castsource::regtype, casttarget::regtype)
-        FROM pg_temp.irt_members('pg_cast') id JOIN pg_cast c ON c.oid = id
+        FROM irt_updating.irt_members('pg_cast') id JOIN pg_cast c ON c.oid = id
     LOOP
         EXECUTE command;
     END LOOP;
 END $$;
 
-CREATE PROCEDURE pg_temp.irt_run_in_schema(statement text)
+CREATE PROCEDURE irt_updating.irt_run_in_schema(statement text)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM set_config('search_path', extnamespace::regnamespace::text || ', pg_temp', true)
@@ -57,26 +61,26 @@ BEGIN
     EXECUTE statement;
 END $$;
 
-CREATE PROCEDURE pg_temp.irt_apply(statement text) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE PROCEDURE irt_updating.irt_apply(statement text) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     routine name := substring(statement FROM '^CREATE (?:FUNCTION|AGGREGATE) (\w+)');
     earlier oid[] := ARRAY(SELECT oid FROM pg_proc WHERE proname = routine);
     pair record;
 BEGIN
-    IF statement ~ ANY (SELECT pattern FROM pg_temp.irt_unchanged) THEN
+    IF statement ~ ANY (SELECT pattern FROM irt_updating.irt_unchanged) THEN
         RETURN;
     END IF;
-    CALL pg_temp.irt_run_in_schema(statement);
+    CALL irt_updating.irt_run_in_schema(statement);
 
     SELECT p.oid AS new_id, o.id AS old_id INTO pair
-    FROM pg_proc p JOIN pg_temp.irt_old o ON o.name = routine AND o.arguments = ARRAY(SELECT unnest(p.proargtypes))
+    FROM pg_proc p JOIN irt_updating.irt_old o ON o.name = routine AND o.arguments = ARRAY(SELECT unnest(p.proargtypes))
     WHERE p.proname = routine AND p.oid <> ALL (earlier);
     IF FOUND THEN
         BEGIN
             EXECUTE format('DROP ROUTINE %s', pair.new_id::regprocedure);
             EXECUTE format('ALTER ROUTINE %s RENAME TO %I', pair.old_id::regprocedure, routine);
-            CALL pg_temp.irt_run_in_schema(regexp_replace(statement, '^CREATE', 'CREATE OR REPLACE'));
-            UPDATE pg_temp.irt_old SET retired = false WHERE id = pair.old_id;
+            CALL irt_updating.irt_run_in_schema(regexp_replace(statement, '^CREATE', 'CREATE OR REPLACE'));
+            UPDATE irt_updating.irt_old SET retired = false WHERE id = pair.old_id;
         EXCEPTION WHEN invalid_function_definition OR wrong_object_type THEN
             NULL; -- The result, an argument's name or a default's type differs, so the new function stays.
         END;
@@ -84,15 +88,15 @@ BEGIN
 END $$;
 
 -- A new function takes the owner and privileges of the old one of its name that is most like it.
-CREATE PROCEDURE pg_temp.irt_carry_privileges() LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE PROCEDURE irt_updating.irt_carry_privileges() LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     f record;
     command text;
 BEGIN
     FOR f IN
         SELECT DISTINCT ON (n.id) n.id::regprocedure AS id, proowner::regrole AS owner, proacl AS acl
-        FROM pg_temp.irt_functions() n JOIN pg_temp.irt_old o ON o.name = n.name JOIN pg_proc p ON p.oid = o.id
-        WHERE n.id NOT IN (SELECT id FROM pg_temp.irt_old)
+        FROM irt_updating.irt_functions() n JOIN irt_updating.irt_old o ON o.name = n.name JOIN pg_proc p ON p.oid = o.id
+        WHERE n.id NOT IN (SELECT id FROM irt_updating.irt_old)
         ORDER BY n.id, (SELECT count(*) FROM unnest(n.arguments, o.arguments) t (a, b) WHERE a <> b),
                  abs(cardinality(n.arguments) - cardinality(o.arguments)), o.id
     LOOP
@@ -118,7 +122,7 @@ END $$;
 
 -- Where a view has "f(...) alias(columns)" in FROM, puts a subquery with only the old columns of f.
 -- It reads what pg_get_viewdef prints, where f has a schema and an alias always lists its columns.
-CREATE FUNCTION pg_temp.irt_hide_new_columns(definition text, f pg_temp.irt_old) RETURNS text
+CREATE FUNCTION irt_updating.irt_hide_new_columns(definition text, f irt_updating.irt_old) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     identifier CONSTANT text := '(?:(?:"[^"]*")+|\w+)';
@@ -158,21 +162,21 @@ BEGIN
 END $$;
 
 -- Defines a view again in place, so it keeps its OID, owner, grants, comments, triggers and dependents.
-CREATE PROCEDURE pg_temp.irt_redefine_view(view regclass, hide_new_columns boolean)
+CREATE PROCEDURE irt_updating.irt_redefine_view(view regclass, hide_new_columns boolean)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET extra_float_digits = 3 SET DateStyle = ISO
 SET standard_conforming_strings = on SET quote_all_identifiers = off AS $$
 DECLARE
     definition text := pg_get_viewdef(view);
     options text := (SELECT 'WITH (' || string_agg(format('%I = %L', option_name, option_value), ', ') || ')'
                      FROM pg_class, pg_options_to_table(reloptions) WHERE oid = view);
-    f pg_temp.irt_old;
+    f irt_updating.irt_old;
 BEGIN
     -- In these forms a new column would be taken for another, or join a whole row, with no error.
     hide_new_columns := hide_new_columns OR definition ~ 'WITH ORDINALITY|ROWS FROM|\.\*';
-    FOR f IN SELECT * FROM pg_temp.irt_old WHERE retired AND strpos(definition, temporary_name) > 0 LOOP
+    FOR f IN SELECT * FROM irt_updating.irt_old WHERE retired AND strpos(definition, temporary_name) > 0 LOOP
         IF hide_new_columns AND f.columns > 0
-           AND f.columns < ANY (SELECT columns FROM pg_temp.irt_functions() WHERE name = f.name) THEN
-            definition := pg_temp.irt_hide_new_columns(definition, f);
+           AND f.columns < ANY (SELECT columns FROM irt_updating.irt_functions() WHERE name = f.name) THEN
+            definition := irt_updating.irt_hide_new_columns(definition, f);
         END IF;
         definition := replace(definition, f.temporary_name, f.name);
     END LOOP;
@@ -184,44 +188,44 @@ BEGIN
 END $$;
 
 -- Returns why the view cannot be carried over, or NULL.
-CREATE FUNCTION pg_temp.irt_carry_view(view regclass, hide_new_columns boolean DEFAULT false) RETURNS text
+CREATE FUNCTION irt_updating.irt_carry_view(view regclass, hide_new_columns boolean DEFAULT false) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    CALL pg_temp.irt_redefine_view(view, hide_new_columns);
+    CALL irt_updating.irt_redefine_view(view, hide_new_columns);
     RETURN NULL;
 EXCEPTION WHEN OTHERS THEN
-    RETURN CASE WHEN hide_new_columns THEN SQLERRM ELSE pg_temp.irt_carry_view(view, true) END;
+    RETURN CASE WHEN hide_new_columns THEN SQLERRM ELSE irt_updating.irt_carry_view(view, true) END;
 END $$;
 
 -- Users' objects on a retired function, and those that need a function to be immutable which no
 -- longer is. The server would allow that change, but a dump could then not be restored.
-CREATE FUNCTION pg_temp.irt_dependents() RETURNS TABLE (description text, view regclass, functions text)
+CREATE FUNCTION irt_updating.irt_dependents() RETURNS TABLE (description text, view regclass, functions text)
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT CASE WHEN r.rulename = '_RETURN' THEN pg_describe_object('pg_class'::regclass, r.ev_class, 0)
                 WHEN a.attgenerated <> '' THEN pg_describe_object('pg_class'::regclass, a.attrelid, a.attnum)
                 ELSE pg_describe_object(d.classid, d.objid, d.objsubid) END,
            v.oid::regclass, string_agg(DISTINCT o.name, ', ')
-    FROM pg_temp.irt_old o JOIN pg_proc p ON p.oid = o.id
+    FROM irt_updating.irt_old o JOIN pg_proc p ON p.oid = o.id
     JOIN pg_depend d ON d.refclassid = 'pg_proc'::regclass AND d.refobjid = o.id
     LEFT JOIN pg_rewrite r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
     LEFT JOIN pg_class v ON v.oid = r.ev_class AND r.rulename = '_RETURN' AND v.relkind = 'v'
     LEFT JOIN pg_attrdef e ON d.classid = 'pg_attrdef'::regclass AND e.oid = d.objid
     LEFT JOIN pg_attribute a ON a.attrelid = e.adrelid AND a.attnum = e.adnum
-    WHERE NOT (d.classid = 'pg_proc'::regclass AND d.objid IN (SELECT id FROM pg_temp.irt_old WHERE retired))
+    WHERE NOT (d.classid = 'pg_proc'::regclass AND d.objid IN (SELECT id FROM irt_updating.irt_old WHERE retired))
       AND (o.retired OR o.immutable AND p.provolatile <> 'i' AND (d.classid = 'pg_class'::regclass OR a.attgenerated <> ''))
     GROUP BY 1, 2 ORDER BY 1
 $$;
 
-CREATE PROCEDURE pg_temp.irt_finish() LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE PROCEDURE irt_updating.irt_finish() LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dependent record;
     reason text;
     obstacles text[];
-    retired_functions text := (SELECT string_agg(id::regprocedure::text, ', ') FROM pg_temp.irt_old WHERE retired);
+    retired_functions text := (SELECT string_agg(id::regprocedure::text, ', ') FROM irt_updating.irt_old WHERE retired);
 BEGIN
-    CALL pg_temp.irt_carry_privileges();
-    FOR dependent IN SELECT * FROM pg_temp.irt_dependents() LOOP
-        reason := CASE WHEN dependent.view IS NOT NULL THEN pg_temp.irt_carry_view(dependent.view) END;
+    CALL irt_updating.irt_carry_privileges();
+    FOR dependent IN SELECT * FROM irt_updating.irt_dependents() LOOP
+        reason := CASE WHEN dependent.view IS NOT NULL THEN irt_updating.irt_carry_view(dependent.view) END;
         IF dependent.view IS NULL OR reason IS NOT NULL THEN
             obstacles := obstacles || format('%s uses %s%s', dependent.description, dependent.functions, ': ' || reason);
         END IF;
@@ -237,6 +241,7 @@ BEGIN
     END IF;
 
     EXECUTE (SELECT 'DROP ROUTINE ' || string_agg(id::regprocedure::text, ', ')
-             FROM pg_temp.irt_members('pg_proc') id JOIN pg_proc p ON p.oid = id WHERE pronamespace = pg_my_temp_schema());
-    DROP TABLE pg_temp.irt_old, pg_temp.irt_unchanged;
+             FROM irt_updating.irt_members('pg_proc') id JOIN pg_proc p ON p.oid = id WHERE pronamespace = 'irt_updating'::regnamespace);
+    DROP TABLE irt_updating.irt_old, irt_updating.irt_unchanged;
+    DROP SCHEMA irt_updating;
 END $$;

@@ -18,7 +18,13 @@ for database in fresh bare used; do
 	sql -d $database -c 'CREATE SCHEMA "Odd ""(s.x"'
 done
 sql -d fresh -c 'CREATE EXTENSION irt VERSION new SCHEMA "Odd ""(s.x"'
-sql -d bare -c 'CREATE EXTENSION irt VERSION old SCHEMA "Odd ""(s.x"' -c 'ALTER EXTENSION irt UPDATE TO new'
+sql -d bare -c 'CREATE EXTENSION irt VERSION old SCHEMA "Odd ""(s.x"' \
+	-c 'CREATE PUBLICATION everything FOR ALL TABLES' -c 'ALTER SYSTEM SET max_prepared_transactions = 1'
+as_owner pg_ctl restart --silent -D "$PGHOST/data$PGPORT" --log="$PGHOST/$PGPORT.log" </dev/null
+
+# Citus updates its nodes in prepared transactions.
+sql -d bare -c "BEGIN; ALTER EXTENSION irt UPDATE TO new; PREPARE TRANSACTION 'update'" -c "COMMIT PREPARED 'update'" \
+	-c 'DROP PUBLICATION everything'
 expect_same_catalog fresh bare
 
 export PGDATABASE=used
