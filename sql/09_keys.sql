@@ -4,9 +4,10 @@
 -- below, and a quoted literal or a driver's untyped parameter is read as one. Pseudo-types do less:
 -- "any" refuses an untyped parameter, and anycompatiblearray must match the type of group_id.
 --
--- A function with a key of a pseudo-type is at most STABLE, as an enum's labels can be renamed. One
--- that builds a model, data or a page is VOLATILE, so that in a WITH query or a subquery it runs once
--- and not for each row joined to it.
+-- A function with a key of a pseudo-type is at most STABLE, as an enum's labels can be renamed. But one
+-- that gives rows about a person is IMMUTABLE: Citus joins no other to a distributed table, and no index or
+-- generated column can hold a function that returns rows. One that builds a model, data or a page is
+-- VOLATILE, so that in a WITH query or a subquery it runs once and not for each row joined to it.
 
 CREATE TYPE irt_key;
 
@@ -32,7 +33,7 @@ CREATE TYPE irt_key (
 COMMENT ON TYPE irt_key IS 'a key as an argument; integers, text and uuids are cast to it unasked';
 
 CREATE FUNCTION irt_key_cast(anyelement) RETURNS irt_key
-    AS 'MODULE_PATHNAME' LANGUAGE C STABLE STRICT PARALLEL SAFE;
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION irt_key_cast(anyelement) IS 'cast to a key';
 
 CREATE CAST (text AS irt_key) WITHOUT FUNCTION AS IMPLICIT;

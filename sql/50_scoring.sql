@@ -6,7 +6,7 @@ CREATE FUNCTION irt_score(model irt_model, pattern irt_pattern, method text DEFA
                           covariates float8[] DEFAULT NULL, on_invalid text DEFAULT 'error')
 RETURNS TABLE (factor text, theta float8, se float8, n_items integer, n_skipped integer,
                status text, covariance float8[])
-AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 50 ROWS 1;
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 50 ROWS 1;
 COMMENT ON FUNCTION irt_score(irt_model, irt_pattern, text, anycompatible, float8[], text) IS
 'a person''s score and its standard error by eap, map, ml or wle, a row per factor';
 
@@ -15,7 +15,7 @@ CREATE FUNCTION irt_rescore(model irt_model, pattern irt_pattern, theta float8, 
                             covariates float8[] DEFAULT NULL, on_invalid text DEFAULT 'error')
 RETURNS TABLE (factor text, theta float8, se float8, n_items integer, n_skipped integer,
                status text, covariance float8[])
-AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 50 ROWS 1;
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 50 ROWS 1;
 COMMENT ON FUNCTION irt_rescore IS
 'a person''s score after new answers, with their earlier score and its error as the prior';
 

@@ -50,7 +50,7 @@ CREATE FUNCTION irt_person_fit(model irt_model, pattern irt_pattern,
                                mean_squares text DEFAULT 'posterior')
 RETURNS TABLE (zh float8, infit float8, outfit float8, zh_corrected float8, p float8,
                n_items integer, method text, reason text)
-AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 100 ROWS 1;
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 100 ROWS 1;
 COMMENT ON FUNCTION irt_person_fit IS 'how plausible one person''s answers are: Zh, infit and outfit';
 
 CREATE FUNCTION irt_model_fit(model irt_model, data irt_data, statistic text DEFAULT 'auto',

@@ -34,7 +34,7 @@ CREATE FUNCTION irt_levels(model irt_model, pattern irt_pattern, cuts float8[],
         group_id anycompatible DEFAULT NULL::text, covariates float8[] DEFAULT NULL,
         on_invalid text DEFAULT 'error')
     RETURNS TABLE (level integer, lower float8, upper float8, probability float8)
-    AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 100 ROWS 3;
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 100 ROWS 3;
 COMMENT ON FUNCTION irt_levels(irt_model, irt_pattern, float8[], anycompatible, float8[], text)
     IS 'a person''s posterior probability of each level that the cuts make';
 
@@ -50,7 +50,7 @@ CREATE FUNCTION irt_plausible_values(model irt_model, pattern irt_pattern, perso
         n_draws integer DEFAULT 5, seed bigint DEFAULT 1, group_id anycompatible DEFAULT NULL::text,
         covariates float8[] DEFAULT NULL, on_invalid text DEFAULT 'error')
     RETURNS TABLE (draw integer, factor text, theta float8, n_items integer)
-    AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 100 ROWS 5;
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 100 ROWS 5;
 COMMENT ON FUNCTION irt_plausible_values(irt_model, irt_pattern, "any", integer, bigint,
         anycompatible, float8[], text)
     IS 'seeded draws from a person''s posterior';
@@ -60,7 +60,7 @@ CREATE FUNCTION irt_predict(model irt_model, pattern irt_pattern, items irt_key[
         on_invalid text DEFAULT 'error')
     RETURNS TABLE (item text, probability float8, expected float8, categories text[],
         probabilities float8[], status text)
-    AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 500 ROWS 20;
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 500 ROWS 20;
 COMMENT ON FUNCTION irt_predict(irt_model, irt_pattern, irt_key[], anycompatible, float8[], text)
     IS 'a person''s probabilities on items not yet answered';
 

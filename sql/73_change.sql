@@ -15,5 +15,5 @@ CREATE FUNCTION irt_change(model irt_model, pattern irt_pattern, from_factor tex
         on_invalid text DEFAULT 'error')
     RETURNS TABLE (change float8, se float8, lower float8, upper float8, theta_from float8,
         theta_to float8, status text)
-    AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 50 ROWS 1;
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 50 ROWS 1;
 COMMENT ON FUNCTION irt_change IS 'a person''s change between two occasions, with its standard error';

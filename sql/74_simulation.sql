@@ -20,13 +20,13 @@ COMMENT ON FUNCTION irt_simulate_data(irt_model, integer, bigint, anycompatible,
 CREATE FUNCTION irt_simulate_at(model irt_model, theta float8, person irt_key,
         seed bigint DEFAULT 1, group_id anycompatible DEFAULT NULL::text)
     RETURNS TABLE (item text, response integer, label text)
-    AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 100 ROWS 50;
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 100 ROWS 50;
 COMMENT ON FUNCTION irt_simulate_at(irt_model, float8, irt_key, bigint, anycompatible)
     IS 'seeded answers to every item by one person of a given theta';
 
 CREATE FUNCTION irt_simulate_at(model irt_model, theta float8[], person irt_key,
         seed bigint DEFAULT 1, group_id anycompatible DEFAULT NULL::text)
     RETURNS TABLE (item text, response integer, label text)
-    AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 100 ROWS 50;
+    AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 100 ROWS 50;
 COMMENT ON FUNCTION irt_simulate_at(irt_model, float8[], irt_key, bigint, anycompatible)
     IS 'seeded answers to every item by one person with a given value on each factor';

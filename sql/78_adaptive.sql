@@ -15,7 +15,7 @@ CREATE FUNCTION irt_next_item(model irt_model, pattern irt_pattern DEFAULT NULL,
 RETURNS TABLE (item text, information float8, theta float8, se float8, n_items integer,
                status text, score_status text, decision text, pass_probability float8,
                thetas float8[], ses float8[])
-AS 'MODULE_PATHNAME' LANGUAGE C STABLE PARALLEL SAFE COST 200 ROWS 1;
+AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE PARALLEL SAFE COST 200 ROWS 1;
 COMMENT ON FUNCTION irt_next_item IS
 'the score so far in an adaptive test, and the next item or the reason to stop';
 

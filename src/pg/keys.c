@@ -377,5 +377,9 @@ irt_key_cast(PG_FUNCTION_ARGS)
 {
 	const PgKeyType type = pg_key_argument_type(fcinfo, 0, "key");
 
+	/* An enum's labels can be renamed, and this function is IMMUTABLE. */
+	if (type.base == ANYENUMOID)
+		ereport(ERROR, (errcode(ERRCODE_DATATYPE_MISMATCH),
+						errmsg("an enum has no cast to irt_key"), errhint("Cast it to text.")));
 	return pg_key_to_text(pg_key(&type, PG_GETARG_DATUM(0)));
 }

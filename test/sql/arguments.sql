@@ -92,10 +92,15 @@ SELECT outcome($$irt_simulate_at(model, 0, 7, 1, 1)$$) = outcome($$irt_simulate_
 
 -- An enum's labels can be renamed, so no function that may be given one as a key is IMMUTABLE.
 SELECT function AS immutable FROM arguments JOIN pg_proc p ON p.oid = function
-WHERE prokind = 'f' AND provolatile = 'i' AND type ~ 'any|record' AND NOT (name = 'categories' AND p.proname <> 'irt_nrm');
--- The ordered families refuse one instead, so that a generated column can hold an item.
+WHERE prokind = 'f' AND provolatile = 'i' AND type ~ 'any|record' AND NOT (name = 'categories' AND p.proname <> 'irt_nrm')
+  AND p.proname <> 'irt_key_cast' AND NOT (proretset AND proargnames && '{pattern, person}');
+-- But for those that give rows about a person, which Citus needs to be, and which no index or generated column can hold.
+SELECT DISTINCT function AS mutable FROM arguments JOIN pg_proc p ON p.oid = function
+WHERE proretset AND name IN ('pattern', 'person') AND provolatile <> 'i';
+-- The ordered families and the cast to a key refuse one instead, so that a generated column can hold an item.
 CREATE TYPE mark AS ENUM ('0', '1');
 SELECT irt_2pl(1, 0, categories => enum_range(NULL::mark));
+SELECT irt_key_cast('0'::mark);
 CREATE TEMP TABLE published (a float8, b float8, parameters irt_item GENERATED ALWAYS AS (irt_2pl(a, b)) STORED);
 INSERT INTO published VALUES (2, 1) RETURNING irt_icc(parameters, 1) AS half;
 

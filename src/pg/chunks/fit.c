@@ -72,8 +72,8 @@ total_query(const Chunks *chunks, bool margins)
 
 /*
  * Plans the pass in hand and opens it as a cursor, so the plan that is returned is the one that
- * runs. The request is bound, as Citus requires, but is not a constant, so it travels as a
- * parameter. The plan has no workers: a chunk has threads.
+ * runs. The request is bound as a constant, as Citus requires in a subquery. The plan has no
+ * workers: a chunk has threads.
  */
 static const PlannedStmt *
 open_pass(Chunks *chunks)
@@ -81,8 +81,10 @@ open_pass(Chunks *chunks)
 	SPIParseOpenOptions options = {
 		.params = makeParamList(1), .cursorOptions = CURSOR_OPT_NO_SCROLL, .read_only = true};
 
-	options.params->params[0] = (ParamExternData){
-		.value = PointerGetDatum(chunks->request), .isnull = !chunks->request, .ptype = BYTEAOID};
+	options.params->params[0] = (ParamExternData){.value = PointerGetDatum(chunks->request),
+												  .isnull = !chunks->request,
+												  .pflags = PARAM_FLAG_CONST,
+												  .ptype = BYTEAOID};
 	chunks->cursor = SPI_cursor_parse_open(NULL, total_query(chunks, !chunks->request), &options);
 	return linitial_node(PlannedStmt, chunks->cursor->stmts);
 }
