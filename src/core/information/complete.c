@@ -45,7 +45,7 @@ slope_gradients(const Probe *probe, IrtCounts counts, double *gradient)
 }
 
 static void
-gradient_after(Probe *probe, int parameter, double step, double *gradient)
+derive_after(Probe *probe, int parameter, double step, double *gradient, double *information)
 {
 	const IrtAxisCounts *axis = probe->axis;
 	IrtCounts counts = {
@@ -62,13 +62,14 @@ gradient_after(Probe *probe, int parameter, double step, double *gradient)
 		counts.theta[axis->factor] = axis->nodes;
 	else
 		slope_gradients(probe, counts, gradient);
-	irt_counts_derive(&probe->item, &counts, probe->scratch, gradient, NULL);
+	irt_counts_derive(&probe->item, &counts, probe->scratch, gradient, information);
 	*value = before;
 }
 
 /*
  * Central differences of the analytic gradient are good to about nine digits, and spare every
- * family its second derivatives. Fixed parameters are not moved.
+ * family its second derivatives. Fixed parameters are not moved. Nor is the shape of a loglinear
+ * item on a factor's axis, where each of up to 198 parameters would cost the square of that.
  */
 void
 irt_item_curvature(IrtHost *host, const IrtGroupItem *group_item, const IrtAxisCounts *counts,
@@ -76,6 +77,9 @@ irt_item_curvature(IrtHost *host, const IrtGroupItem *group_item, const IrtAxisC
 {
 	const IrtMark mark = irt_mark(host);
 	const int n = irt_item_n_parameters(&group_item->item);
+	const int n_slopes = group_item->item.n_factors;
+	const bool slopes_only =
+		counts->factor >= 0 && irt_family_is_loglinear(group_item->item.family);
 	double above[IRT_MAX_ITEM_PARAMETERS], below[IRT_MAX_ITEM_PARAMETERS];
 	Probe probe = {.group_item = group_item,
 				   .axis = counts,
@@ -87,7 +91,9 @@ irt_item_curvature(IrtHost *host, const IrtGroupItem *group_item, const IrtAxisC
 	for (int q = 0; q < counts->n; q++)
 		probe.ones[q] = 1;
 	memset(curvature, 0, sizeof(double) * n * n);
-	for (int i = counts->factor < 0 ? probe.item.n_factors : 0; i < n; i++)
+	if (slopes_only)
+		derive_after(&probe, 0, 0, above, curvature);
+	for (int i = counts->factor < 0 ? n_slopes : 0; i < (slopes_only ? n_slopes : n); i++)
 	{
 		double step = STEP;
 
@@ -97,8 +103,8 @@ irt_item_curvature(IrtHost *host, const IrtGroupItem *group_item, const IrtAxisC
 		while (step > 1e-20 && !(admissible_after(&probe, i, 1e4 * step) &&
 								 admissible_after(&probe, i, -1e4 * step)))
 			step /= 10;
-		gradient_after(&probe, i, step, above);
-		gradient_after(&probe, i, -step, below);
+		derive_after(&probe, i, step, above, NULL);
+		derive_after(&probe, i, -step, below, NULL);
 		for (int j = 0; j < n; j++)
 			curvature[i * n + j] = curvature[j * n + i] = (below[j] - above[j]) / (2 * step);
 	}

@@ -68,6 +68,12 @@ irt_family_is_monotone(const IrtFamily *family)
 }
 
 bool
+irt_family_is_loglinear(const IrtFamily *family)
+{
+	return family->kernel->loglinear;
+}
+
+bool
 irt_family_is_concave(const IrtFamily *family)
 {
 	return family->kernel->concave;

@@ -108,6 +108,9 @@ bool irt_family_is_monotone(const IrtFamily *family);
 /* Whether every log-probability is concave in eta, so that a likelihood has one peak at most. */
 bool irt_family_is_concave(const IrtFamily *family);
 
+/* Whether the curvature in the shape parameters is their information, whatever the answer. */
+bool irt_family_is_loglinear(const IrtFamily *family);
+
 /* Whether the parameters that two families both have mean the same in each. */
 bool irt_families_comparable(const IrtFamily *a, const IrtFamily *b);
 

@@ -45,6 +45,7 @@ typedef struct IrtKernel
 	bool adjacent;  /* the slope and the difficulties are those of steps between neighbours */
 	bool concave;   /* every log-probability is concave in eta */
 	bool monotone;  /* the expected score increases with eta */
+	bool loglinear; /* the log odds between categories are linear in the shape parameters */
 
 	/* The kernels that this one includes, and that it equals when it has two categories. */
 	const struct IrtKernel *special_case;

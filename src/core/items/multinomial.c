@@ -218,7 +218,7 @@ step_steepness(const IrtItem *item)
 
 #define MULTINOMIAL                                                                                \
 	.evaluate = evaluate, .start = start, .concave = true, .dichotomous = &irt_binary_kernel,      \
-	.place_unseen = place_unseen
+	.place_unseen = place_unseen, .loglinear = true
 
 const IrtKernel irt_partial_credit_kernel = {MULTINOMIAL,
 											 .by_category = {1, {IRT_INTERCEPT}},
