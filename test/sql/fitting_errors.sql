@@ -91,3 +91,20 @@ FROM chained, (SELECT irt_responses(person, item, response) AS data FROM irt_sim
 -- The new fields survive both stored forms, and are checked.
 SELECT irt_model_send(auto::text::irt_model) = irt_model_send(auto) AS same FROM weighted;
 SELECT jsonb_set(first::text::jsonb, '{scale_error, 0, 0}', '-1')::text::irt_model FROM base;
+
+-- With eight factors each sampled point is a term of the information. Uncorrelated ones have the errors of separate fits.
+CREATE TABLE eight AS
+SELECT f, person, item, response, ARRAY[sin(person)] AS x
+FROM generate_series(0, 7) f, irt_simulate(form(6 * f + 1, 6 * f + 6), 500, f + 1);
+WITH joint AS (
+    SELECT irt_fit(irt_responses(person, item, response, 1, NULL, x), correlated => false, priors => '{}',
+                   factors => (SELECT jsonb_object_agg(f, ARRAY(SELECT generate_series(6 * f + 1, 6 * f + 6))) FROM generate_series(0, 7) f)) AS model
+    FROM eight),
+apart AS (SELECT f, irt_fit(irt_responses(person, item, response, 1, NULL, x), priors => '{}') AS model FROM eight GROUP BY f),
+ratios AS (
+    SELECT j.se / a.se AS ratio FROM joint, apart, irt_parameters(joint.model) j JOIN irt_parameters(apart.model) a USING (item, parameter)
+    WHERE parameter = 'intercept'
+    UNION ALL
+    SELECT j.se / a.se FROM joint, apart, irt_latent(joint.model) j JOIN irt_latent(apart.model) a USING (parameter)
+    WHERE parameter = 'weight' AND j.factor = f::text)
+SELECT count(ratio), max(abs(ratio - 1)) < 0.01 AS same FROM ratios;

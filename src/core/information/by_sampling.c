@@ -306,7 +306,8 @@ new_slot(const SampledTerms *job, int most_rows)
 		.spare = IRT_NEW_RAW(host, double, 3 * n),
 		.terms = IRT_NEW_RAW(host, IrtScoreTerms, n_patterns),
 		.parameters = IRT_NEW_RAW(host, int, n_patterns *most_rows),
-		.values = IRT_NEW_RAW(host, IrtLanes, n_patterns * irt_points_room(most_rows, (int) n)),
+		.values = IRT_NEW_RAW(host, IrtLanes,
+							  n_patterns * irt_points_room(most_rows, (int) n, model->n_factors)),
 		.answered = IRT_NEW(host, bool, model->n_group_items),
 		.sums = IRT_NEW(host, double, job->first_sum[model->n_group_items])};
 

@@ -106,6 +106,25 @@ add_term(const IrtPointScores *scores, size_t n_rows, int term, int pivot, IrtLa
 	out[pivot][term % IRT_LANES] = root;
 }
 
+/* The first point goes last, as the means have its lane. */
+IRT_INLINE int
+copy_points(const IrtPointScores *scores, size_t n_rows, IrtLanes *values)
+{
+	const size_t n_tiles = (size_t) scores->n_points / IRT_LANES;
+	const IrtLanes *row = (const IrtLanes *) scores->rows;
+
+	for (size_t r = 0; r < n_rows; r++, row += n_tiles)
+	{
+		const double mean = values[r][0];
+
+		for (size_t t = 0; t < n_tiles; t++)
+			values[t * n_rows + r] = row[t];
+		values[n_tiles * n_rows + r] = (IrtLanes){row[0][0]};
+		values[r][0] = mean;
+	}
+	return 1 + scores->n_points;
+}
+
 IRT_VECTORIZED int
 irt_points_factorize(const IrtPointScores *scores, const IrtScoreTerms *terms, IrtLanes *values)
 {
@@ -114,6 +133,8 @@ irt_points_factorize(const IrtPointScores *scores, const IrtScoreTerms *terms, I
 	int n_terms = 1;
 
 	centre_rows(scores, terms->n_rows, values, residuals);
+	if (irt_points_are_terms(scores->n_factors, scores->n_points))
+		return copy_points(scores, n_rows, values);
 	set_limits(terms, scores->n_points, residuals, limits);
 	for (; n_terms < scores->n_points; n_terms++)
 	{

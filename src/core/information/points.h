@@ -17,17 +17,29 @@ typedef struct IrtPointScores
 	double *scratch;       /* n_points, and two for each row */
 } IrtPointScores;
 
+/*
+ * The scores are about quadratics in the factors. With so many of those, few terms would be saved,
+ * at a cost that grows with their square. Each point is then a term.
+ */
+static inline bool
+irt_points_are_terms(int n_factors, int n_points)
+{
+	return 3 * (n_factors * (n_factors + 3) / 2) >= n_points;
+}
+
 /* The most values that irt_points_factorize() writes. */
 static inline size_t
-irt_points_room(int n_rows, int n_points)
+irt_points_room(int n_rows, int n_points, int n_factors)
 {
-	return (size_t) n_rows * (IRT_MIN(n_rows, n_points) / IRT_LANES + 1);
+	const int most =
+		irt_points_are_terms(n_factors, n_points) ? n_points : IRT_MIN(n_rows, n_points);
+
+	return (size_t) n_rows * (most / IRT_LANES + 1);
 }
 
 /*
  * Writes a value for each of the terms' rows, and the same again for every further IRT_LANES terms.
- * Returns the number of terms. The rows are destroyed. Only the first 1 + n_factors terms have
- * anything for the means.
+ * Returns the number of terms. The rows are destroyed.
  */
 int irt_points_factorize(const IrtPointScores *scores, const IrtScoreTerms *terms,
 						 IrtLanes *values);
