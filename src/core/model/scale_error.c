@@ -4,6 +4,22 @@
 
 #include "core/base/vector.h"
 
+/* A nominal item's first slope is fixed, so its scoring coefficients change in its place. */
+static void
+stretch_by_scoring(const IrtItem *item, double *stretch)
+{
+	int first = 0;
+
+	while (first < item->n_factors && item->parameters[first] == 0)
+		first++;
+
+	const double share = first < item->n_factors ? stretch[first] / item->parameters[first] : 0;
+
+	for (int i = 0; i < irt_item_n_parameters(item); i++)
+		if (i < item->n_factors || irt_item_role(item, i) == IRT_SCORING)
+			stretch[i] += (i < item->n_factors ? -share : share) * item->parameters[i];
+}
+
 void
 irt_scale_directions(const IrtItem *item, double *directions)
 {
@@ -17,6 +33,8 @@ irt_scale_directions(const IrtItem *item, double *directions)
 		for (size_t i = n_factors; item->parameters[f] != 0 && i < n; i++)
 			shift[i] = -item->parameters[f] * irt_item_shift_rate(item, (int) i);
 		stretch[f] = -item->parameters[f];
+		if (irt_family_has(item->family, IRT_SCORING))
+			stretch_by_scoring(item, stretch);
 	}
 }
 
