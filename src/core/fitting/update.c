@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "core/fitting/fold.h"
+#include "core/latent/nodes.h"
+#include "core/likelihood/pass.h"
 #include "core/model/estimates.h"
 #include "core/model/scale_error.h"
 #include "core/model/sharing.h"
@@ -126,6 +128,18 @@ count_directions(const IrtModel *base, IrtEarlier *earlier)
 		}
 }
 
+static const double *
+population_rows(IrtHost *host, const IrtModel *model)
+{
+	const IrtNodes points =
+		irt_population_points(host, model, model->reference_group, IRT_EARLIER_POINTS);
+	double *rows = IRT_NEW_RAW(host, double, model->n_factors *IRT_EARLIER_POINTS);
+
+	for (int i = 0; i < model->n_factors * IRT_EARLIER_POINTS; i++)
+		rows[i] = points.thetas[i % IRT_EARLIER_POINTS * model->n_factors + i / IRT_EARLIER_POINTS];
+	return rows;
+}
+
 /* Frees the anchors under their priors, and starts each group where it was. */
 static const IrtEarlier *
 release(IrtUpdate *update, IrtSetup *setup)
@@ -136,6 +150,8 @@ release(IrtUpdate *update, IrtSetup *setup)
 	const int size = irt_group_size(model);
 
 	earlier->items = IRT_NEW(update->host, IrtEarlierItem, model->n_group_items);
+	earlier->thetas = population_rows(update->host, base);
+	earlier->scratch = irt_counts_scratch(update->host, model);
 	update->released = IRT_NEW(update->host, IrtReleased, model->n_group_items);
 	for (int e = 0; e < model->n_group_items; e++)
 	{
@@ -143,8 +159,7 @@ release(IrtUpdate *update, IrtSetup *setup)
 
 		update->host->poll(update->host);
 		if (before)
-			update->released[e] =
-				irt_release_item(setup, e, before, update->scale_error, &earlier->items[e]);
+			update->released[e] = irt_release_item(setup, e, before, update->scale_error, earlier);
 	}
 	for (int g = 0; g < model->n_groups; g++)
 	{

@@ -4,6 +4,7 @@
 
 #include "core/base/vector.h"
 #include "core/fitting/search/pooling_terms.h"
+#include "core/likelihood/pass.h"
 
 /*
  * New answers that skip a graded item's inner category would close its gap, which a normal prior
@@ -38,6 +39,44 @@ keep_gaps(const IrtItem *item, const double *before, double *gradient, double *i
 	return log_prior;
 }
 
+static void
+find_etas(const IrtEarlier *earlier, const IrtItem *item, double *etas)
+{
+	memset(etas, 0, IRT_EARLIER_POINTS * sizeof(double));
+	for (size_t f = 0; f < (size_t) item->n_factors; f++)
+		irt_add_scaled(etas, item->parameters[f], earlier->thetas + f * IRT_EARLIER_POINTS,
+					   IRT_EARLIER_POINTS);
+}
+
+double *
+irt_earlier_counts(IrtHost *host, const IrtEarlier *earlier, const IrtItem *item, double n)
+{
+	double *counts = IRT_NEW_RAW(host, double, item->n_categories *IRT_EARLIER_POINTS);
+	_Alignas(IrtLanes) double etas[IRT_EARLIER_POINTS];
+
+	find_etas(earlier, item, etas);
+	irt_item_probabilities(item, etas, IRT_EARLIER_POINTS, counts, IRT_EARLIER_POINTS);
+	for (int i = 0; i < item->n_categories * IRT_EARLIER_POINTS; i++)
+		counts[i] *= n / IRT_EARLIER_POINTS;
+	return counts;
+}
+
+double
+irt_earlier_answers(const IrtEarlier *earlier, const IrtItem *item, const double *counts,
+					double *gradient, double *information)
+{
+	_Alignas(IrtLanes) double etas[IRT_EARLIER_POINTS];
+	IrtCounts rows = {IRT_EARLIER_POINTS, etas, .counts = counts, .stride = IRT_EARLIER_POINTS};
+
+	find_etas(earlier, item, etas);
+	for (size_t f = 0; f < (size_t) item->n_factors; f++)
+		rows.theta[f] = item->parameters[f] != 0 ? earlier->thetas + f * IRT_EARLIER_POINTS : NULL;
+	irt_counts_derive(item, &rows, earlier->scratch, gradient, information);
+	irt_item_evaluate(item, etas, IRT_EARLIER_POINTS,
+					  &(IrtItemValues){IRT_EARLIER_POINTS, earlier->scratch});
+	return irt_dot(counts, earlier->scratch, (size_t) item->n_categories * IRT_EARLIER_POINTS);
+}
+
 double
 irt_earlier_log_prior(const IrtEarlier *earlier, const IrtModel *model, const IrtParameterMap *map,
 					  double *gradient)
@@ -57,6 +96,7 @@ irt_earlier_log_prior(const IrtEarlier *earlier, const IrtModel *model, const Ir
 		for (size_t i = 0; i < n; i++)
 			pull[i] = irt_dot(prior->precision + i * n, distance, n);
 		log_prior -= irt_dot(pull, distance, n) / 2;
+		log_prior += irt_earlier_answers(earlier, item, prior->counts, pull, NULL) - prior->peak;
 		log_prior += keep_gaps(item, prior->parameters, pull, NULL);
 		irt_rows_add_gradient(map->rows + map->first_full[e], (int) n, pull, gradient);
 	}
@@ -76,6 +116,7 @@ irt_earlier_information(IrtHost *host, const IrtEarlier *earlier, const IrtModel
 		double unwanted[IRT_MAX_ITEM_PARAMETERS] = {0};
 
 		irt_add_scaled(sum, 1, earlier->items[e].precision, n_pairs);
+		irt_earlier_answers(earlier, item, earlier->items[e].counts, unwanted, sum);
 		keep_gaps(item, earlier->items[e].parameters, unwanted, sum);
 	}
 	return sum;

@@ -12,8 +12,11 @@
 /* Added to a diagonal, in proportion, as constraints can make a covariance singular. */
 #define RIDGE 1e-9
 
-/* A share of the scale error below this is taken as none. */
+/* A share of the scale error, or of an item's answers, below this is taken as none. */
 #define LEAST_SHARE 0.01
+
+/* The number of expected answers is sought in steps of this ratio. */
+#define ANSWERS_STEP 0.9
 
 /* One item's n parameters, as linear in the n_own that it has to itself. */
 typedef struct Release
@@ -216,9 +219,35 @@ split_errors(const Release *release, const double *scale_error, IrtReleased *rel
 	return true;
 }
 
+/* Takes as many of the item's answers out of the normal prior as leave that a peak. */
+static IrtEarlierItem
+expect_answers(const Release *release, const IrtEarlier *earlier, const IrtGroupItem *before,
+			   double *precision)
+{
+	IrtHost *host = release->host;
+	const IrtItem *item = &before->item;
+	const int n = release->n;
+	const IrtMark mark = irt_mark(host);
+	double *of_one = IRT_NEW(host, double, (size_t) n *(n + 1)),
+		   *unwanted = of_one + (size_t) n * n;
+	const double loglik = irt_earlier_answers(
+		earlier, item, irt_earlier_counts(host, earlier, item, 1), unwanted, of_one);
+	const double *across = transpose(host, release->weights, n);
+	const double *own = product(host, across, precision, n, true),
+				 *own_of_one = product(host, across, of_one, n, true);
+	double answers = before->n;
+
+	while (answers > 0 && !inverse(host, own, -answers / ANSWERS_STEP, own_of_one, n))
+		answers = answers > LEAST_SHARE * before->n ? answers * ANSWERS_STEP : 0;
+	irt_add_scaled(precision, -answers, of_one, (size_t) n * n);
+	irt_release(host, mark);
+	return (IrtEarlierItem){item->parameters, precision,
+							irt_earlier_counts(host, earlier, item, answers), answers * loglik};
+}
+
 IrtReleased
 irt_release_item(const IrtSetup *setup, int e, const IrtGroupItem *before,
-				 const double *scale_error, IrtEarlierItem *prior)
+				 const double *scale_error, IrtEarlier *earlier)
 {
 	IrtHost *host = setup->host;
 	IrtGroupItem *group_item = &setup->reduced->group_items[e];
@@ -250,7 +279,7 @@ irt_release_item(const IrtSetup *setup, int e, const IrtGroupItem *before,
 	if (!movable)
 		return (IrtReleased){0};
 	constrain(&release, group_item);
-	*prior = (IrtEarlierItem){before->item.parameters, matrices + 4 * n_pairs};
+	earlier->items[e] = expect_answers(&release, earlier, before, matrices + 4 * n_pairs);
 	return released;
 }
 

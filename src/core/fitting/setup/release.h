@@ -26,7 +26,7 @@ typedef struct IrtReleased
  * item without an error of its own stays an anchor.
  */
 IrtReleased irt_release_item(const IrtSetup *setup, int e, const IrtGroupItem *before,
-							 const double *scale_error, IrtEarlierItem *prior);
+							 const double *scale_error, IrtEarlier *earlier);
 
 /* Adds to an updated item's covariance what was left out of its prior. */
 void irt_released_errors(IrtHost *host, const IrtReleased *released, const double *scale_error,
