@@ -4,7 +4,7 @@
 #include "random_bank.h"
 #include "test_host.h"
 
-#include "core/assembly/assemble.h"
+#include "core/assembly/search.h"
 
 #define N_POINTS 5
 #define MAX_SMALL 20
@@ -413,6 +413,39 @@ check_small_banks(void)
 	CHECK(n_solved > N_TRIALS / 2 && n_reached > N_TRIALS / 20 && n_proved > N_TRIALS / 20);
 }
 
+/* Small banks are solved whole, so the bound that large ones use is asked for here. */
+static void
+check_bound_by_one_form(void)
+{
+	int n_bounded = 0, n_lowered = 0;
+
+	for (int trial = 1; trial < 2 * N_TRIALS; trial += 2)
+	{
+		Small small;
+		IrtPool pool;
+		IrtFormSearch search;
+
+		irt_release(&host, NULL);
+		if (trial % 3 == 0)
+			continue;
+		draw_small(&small, trial);
+
+		const double best = -exhaustive_loss(&small);
+
+		if (!isfinite(best) || !irt_pool_build(&host, small.model, &small.blueprint, &pool) ||
+			!CHECK(irt_fill_forms(&host, &pool, &search) == IRT_FILLED))
+			continue;
+
+		const double bound = irt_bound_by_one_form(&search, 0.999 * best / pool.scale, 1e9).bound;
+
+		CHECK(bound * pool.scale >= best - 1e-9);
+		n_bounded += isfinite(bound);
+		n_lowered += bound < 0.999 * search.root.bound;
+	}
+	printf("%d bounds from one form, %d of them below the relaxation's\n", n_bounded, n_lowered);
+	CHECK(n_bounded > N_TRIALS / 5 && n_lowered > n_bounded / 3);
+}
+
 /* The least deviation or highest ratio of three items, of which one has an even index. */
 static double
 best_of_three(double (*information)[N_POINTS], int n, const double *target, IrtGoal goal)
@@ -558,5 +591,7 @@ main(void)
 	check_planted(4, 60, 2000);
 	for (int trial = 0; trial < 30; trial++)
 		check_gap(trial);
+	check_bound_by_one_form();
+	irt_release(&host, NULL);
 	return check_status();
 }

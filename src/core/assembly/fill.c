@@ -244,6 +244,7 @@ copy_relaxation(IrtFormSearch *search)
 	for (IrtFormClass *class = copy.classes; class < copy.classes + copy.n_classes; class ++)
 		*class = (IrtFormClass){IRT_COPY(search->host, double, class->shares, n),
 								IRT_COPY(search->host, double, class->margins, n),
+								IRT_COPY(search->host, double, class->profits, n),
 								IRT_COPY(search->host, int, class->ranked, n)};
 	return copy;
 }

@@ -28,6 +28,9 @@
 #define MAX_WHOLE_SIZE 1e7 /* units x forms x forms, which is what overlaps cost to write */
 #define WORK_A_FURTHER_COLUMN 1e6
 
+#define FIRST_BOUND_WORK 3e8
+#define BOUND_STEP 0.002 /* as a gap */
+
 /* The units that are free when forms are solved again in part. */
 typedef struct Part
 {
@@ -99,8 +102,7 @@ free_flagged(const IrtPool *pool, const bool *flags, int *counts)
 	}
 }
 
-/* Returns whether the part was solved to the
- * end. */
+/* Returns whether the part was solved to the end. */
 static bool
 solve_part(IrtFormSearch *search, const int *which, int n, Part part, double tolerance, double work)
 {
@@ -157,22 +159,11 @@ solve_whole(IrtFormSearch *search, double tolerance, double work, int max_column
 	const IrtMark mark = irt_mark(search->host);
 	const IrtPool *pool = search->pool;
 	const double score = irt_forms_score(&search->forms);
-	const double room = search->root.bound - score - tolerance;
 	IrtSubproblem subproblem = irt_subproblem_new(search->host, &search->forms, pool->n_forms);
 	int n_columns = 0;
 
 	for (int f = 0; f < pool->n_forms && n_columns <= max_columns; f++)
-	{
-		const double *margins = search->root.classes[search->root.class_of[f]].margins;
-		IrtBlock *block = irt_add_form_block(&subproblem, f, 0);
-
-		for (int u = 0; u < pool->n_units; u++)
-			if (margins[u] >= -room && margins[pool->units[u].leader] >= -room)
-			{
-				block->counts[u] = IRT_UNIT_FREE;
-				n_columns++;
-			}
-	}
+		n_columns += irt_add_doubtful_block(&subproblem, &search->root, f, score + tolerance);
 	if (n_columns <= max_columns)
 		search->bound =
 			fmin(search->bound, fmax(solve_again(search, &subproblem, true, tolerance, work).bound,
@@ -234,6 +225,29 @@ solve_widely(IrtFormSearch *search, double gap, double work)
 		solve_part(search, &worst, 1, part, tolerance / 2 / pool->n_forms, work / pool->n_forms);
 }
 
+/*
+ * Lowers the bound a step at a time, until the gap will be accepted or the work is spent. Returns
+ * whether it has ever come down by half a step, and so is worth more work.
+ */
+static bool
+lower_bound(IrtFormSearch *search, double score, double work)
+{
+	const double step = irt_gap_as_score(search, BOUND_STEP, 1);
+	const double enough = score * (1 + LAST_GAP_OF_SEVERAL);
+
+	for (double wanted = search->bound;
+		 search->bound <= wanted + SMALLEST_SHORTFALL && wanted > enough && work > 0;)
+	{
+		wanted = fmax(wanted - step, enough);
+
+		const IrtBranchResult result = irt_bound_by_one_form(search, wanted, work);
+
+		search->bound = fmin(search->bound, result.bound);
+		work -= result.work;
+	}
+	return search->bound < search->root.bound - step / 2;
+}
+
 /* Leaves forms that no part improves, by making two of them do without a unit each. */
 static void
 shake(IrtFormSearch *search)
@@ -267,6 +281,7 @@ irt_improve_forms(IrtFormSearch *search)
 	const double scale = sqrt(pool->n_forms), start = search->work;
 
 	double n_freed[2] = {FIRST_FREED, FIRST_FREED}, whole_work = FIRST_WHOLE_WORK, in_parts = 0;
+	bool bounding = pool->n_forms > 1;
 	double last_gain = 0, last_change = 0, best = -INFINITY, before = -INFINITY;
 	IrtForms best_forms = irt_forms_new(search->host, pool);
 	int all[IRT_MAX_FORMS];
@@ -305,6 +320,10 @@ irt_improve_forms(IrtFormSearch *search)
 		if (in_parts > whole_work)
 		{
 			solve_widely(search, gap, fmin(whole_work, MAX_WORK * scale - spent));
+			if (bounding && whole_work > FIRST_BOUND_WORK)
+				bounding = lower_bound(search, best, fmin(whole_work, MAX_WORK * scale - spent));
+			if (bounding && search->bound < search->root.bound)
+				last_gain = spent;
 			whole_work *= 2;
 			in_parts = 0;
 			continue;

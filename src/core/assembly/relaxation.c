@@ -61,7 +61,7 @@ IrtRelaxation
 irt_relaxation_new(IrtHost *host, const IrtPool *pool)
 {
 	const int most = pool->n_places <= MAX_PLACES_IN_CLASSES ? IRT_MAX_FORM_CLASSES : 1;
-	IrtRelaxation relaxation = {0};
+	IrtRelaxation relaxation = {.all_alike = true};
 	int first_form[IRT_MAX_FORM_CLASSES];
 
 	/* Any forms may share a block, at the cost of a weaker bound. */
@@ -71,14 +71,15 @@ irt_relaxation_new(IrtHost *host, const IrtPool *pool)
 
 		while (c < relaxation.n_classes && !are_alike(pool, first_form[c], f))
 			c++;
+		relaxation.all_alike &= c == 0;
 		if (c == relaxation.n_classes && c < most)
 			first_form[relaxation.n_classes++] = f;
 		relaxation.class_of[f] = c < most ? c : nearest_class(pool, first_form, most, f);
 	}
 	for (int c = 0; c < relaxation.n_classes; c++)
-		relaxation.classes[c] =
-			(IrtFormClass){IRT_NEW(host, double, pool->n_units),
-						   IRT_NEW(host, double, pool->n_units), IRT_NEW(host, int, pool->n_units)};
+		relaxation.classes[c] = (IrtFormClass){
+			IRT_NEW(host, double, pool->n_units), IRT_NEW(host, double, pool->n_units),
+			IRT_NEW(host, double, pool->n_units), IRT_NEW(host, int, pool->n_units)};
 	return relaxation;
 }
 
@@ -98,6 +99,24 @@ irt_add_class_blocks(IrtSubproblem *subproblem, const IrtRelaxation *relaxation,
 			*block = irt_add_block(subproblem, whole, IRT_UNIT_FREE);
 		(*block)->forms[(*block)->n_forms++] = f;
 	}
+}
+
+int
+irt_add_doubtful_block(IrtSubproblem *subproblem, const IrtRelaxation *relaxation, int form,
+					   double score)
+{
+	const IrtPool *pool = subproblem->forms->pool;
+	const double *margins = relaxation->classes[relaxation->class_of[form]].margins;
+	IrtBlock *block = irt_add_form_block(subproblem, form, 0);
+	int n = 0;
+
+	for (int u = 0; u < pool->n_units; u++)
+		if (relaxation->bound + fmin(margins[u], margins[pool->units[u].leader]) >= score)
+		{
+			block->counts[u] = IRT_UNIT_FREE;
+			n++;
+		}
+	return n;
 }
 
 static int
@@ -148,6 +167,25 @@ rank_units(IrtHost *host, const IrtPool *pool, double *profits, int *ranked, int
 	host->poll(host);
 }
 
+/*
+ * The simplex method spreads what a passage loses over the prices of its own rows, and leaves it a
+ * margin near 0. Its profit is the whole loss, if no other row is lazy and its units are single
+ * items.
+ */
+static void
+tighten_margins(const IrtPool *pool, IrtFormClass *class)
+{
+	bool exact = pool->max_uses == 1;
+
+	for (int r = 0; r < pool->blueprint->n_rules; r++)
+		exact &= pool->blueprint->rules[r].kind != IRT_RULE_ENEMIES;
+	for (int u = 0; u < pool->n_units; u++)
+		exact &= pool->units[u].leader == u || pool->units[u].size == 1;
+	for (int u = pool->n_units - pool->n_passages; exact && u < pool->n_units; u++)
+		if (!pool->units[u].required)
+			class->margins[u] = fmin(class->margins[u], class->profits[u]);
+}
+
 double
 irt_relax(IrtHost *host, IrtRelaxation *relaxation, IrtForms *forms, uint64_t seed)
 {
@@ -160,7 +198,6 @@ irt_relax(IrtHost *host, IrtRelaxation *relaxation, IrtForms *forms, uint64_t se
 
 	IrtSimplex simplex = irt_simplex_new(&subproblem.programme, seed);
 	double *by_column = IRT_NEW_RAW(host, double, subproblem.programme.n_columns);
-	double *profits = IRT_NEW_RAW(host, double, pool->n_units);
 
 	irt_simplex_solve(&simplex, -INFINITY, MAX_WORK);
 	irt_simplex_profits(&simplex, by_column);
@@ -176,11 +213,13 @@ irt_relax(IrtHost *host, IrtRelaxation *relaxation, IrtForms *forms, uint64_t se
 
 			class->shares[u] = irt_block_count(block, simplex.values, u);
 			class->margins[u] = is_free ? simplex.margins[block->columns[u]] : 0;
-			profits[u] = is_free                ? by_column[block->columns[u]]
-						 : block->counts[u] > 0 ? 0
-												: -INFINITY;
+			class->profits[u] = is_free                ? by_column[block->columns[u]]
+								: block->counts[u] > 0 ? 0
+													   : -INFINITY;
 		}
-		rank_units(host, pool, profits, class->ranked, &relaxation->n_ranked);
+		rank_units(host, pool, class->profits, class->ranked, &relaxation->n_ranked);
+		if (relaxation->n_classes == 1)
+			tighten_margins(pool, class);
 	}
 	irt_release(host, mark);
 	return simplex.basis.work + 2e4 + 200.0 * pool->n_units;

@@ -15,6 +15,8 @@ typedef struct IrtFormClass
 {
 	double *shares;  /* by unit: how many of the empty forms take it */
 	double *margins; /* by unit, as in IrtSimplex */
+	double *profits; /* by unit, as irt_simplex_profits() has them; a passage's include its best
+						units' */
 	int *ranked;     /* the units that lead themselves, best first */
 } IrtFormClass;
 
@@ -23,6 +25,7 @@ typedef struct IrtRelaxation
 	int class_of[IRT_MAX_FORMS];
 	IrtFormClass classes[IRT_MAX_FORM_CLASSES];
 	int n_classes, n_ranked;
+	bool all_alike;
 	double bound; /* minus infinity if the empty forms cannot be filled */
 } IrtRelaxation;
 
@@ -32,6 +35,13 @@ IrtRelaxation irt_relaxation_new(IrtHost *host, const IrtPool *pool);
 /* Adds a block, with every unit free, for each class that has empty forms other than `except`. */
 void irt_add_class_blocks(IrtSubproblem *subproblem, const IrtRelaxation *relaxation, int except,
 						  bool whole);
+
+/*
+ * Adds a block for one form, with those units free that may be in forms that score above `score`.
+ * Returns their number. The relaxation must be that of all the forms.
+ */
+int irt_add_doubtful_block(IrtSubproblem *subproblem, const IrtRelaxation *relaxation, int form,
+						   double score);
 
 /* To match: moves the forms' centres to the solution. Returns whether it should be solved again. */
 bool irt_recentre(const IrtRelaxation *relaxation, IrtForms *forms);

@@ -5,6 +5,7 @@
  * 2. The forms are filled one by one, each beside the relaxation of those still empty (fill.c).
  * 3. One or two forms at a time are solved again with some of their units free (Shaw, 1998), and
  *    where the relaxation leaves few units in doubt, the whole programme is (improve.c).
+ * 4. Where that is too large, branching on one of the forms lowers the bound (bound.c).
  *
  * Effort is counted in operations, never in time, so that results repeat. The constants that share
  * it out were chosen on the banks of the benchmark `assembly_optimum`. No claim rests on them.
@@ -40,6 +41,12 @@ IrtFillOutcome irt_fill_forms(IrtHost *host, const IrtPool *pool, IrtFormSearch 
 
 /* Improves filled forms and the bound, until they are close or the effort is spent. */
 void irt_improve_forms(IrtFormSearch *search);
+
+/*
+ * A proven bound on the score, no lower than `wanted`, and the work that it took. It is infinite
+ * unless the forms are alike and their goal is to maximize.
+ */
+IrtBranchResult irt_bound_by_one_form(const IrtFormSearch *search, double wanted, double work);
 
 /* To maximize: whether there is a target, and the bound does not rule it out. */
 static inline bool

@@ -440,7 +440,8 @@ irt_simplex_profits(IrtSimplex *simplex, double *profits)
 {
 	IrtLpBasis *basis = &simplex->basis;
 
-	memcpy(profits, simplex->costs, (size_t) basis->programme->n_columns * sizeof(double));
+	for (int j = 0; j < basis->programme->n_columns; j++)
+		profits[j] = basis->programme->columns[j].cost;
 	for (int slot = 0; slot < basis->n; slot++)
 		if (!basis->programme->rows[basis->active[slot]].lazy)
 			irt_lp_basis_add_row(basis, basis->active[slot],
