@@ -11,6 +11,9 @@
 #define MAX_ITERATIONS 5000
 #define MAX_HALVINGS 40
 #define TOLERANCE 1e-7
+/* A step need only fall below the highest of this many last values (Grippo et al., 1986). */
+#define N_RECENT 10
+#define LEAST_FALL 1e-4 /* as a share of what the gradient promises */
 
 #define MOST_SQUARE (IRT_MAX_FACTORS * IRT_MAX_FACTORS)
 
@@ -122,14 +125,32 @@ evaluate(const Rotation *rotation, Candidate *candidate)
 					   candidate->axes + f * n, (size_t) n);
 }
 
+/* The length of Barzilai and Borwein (1988), from how the gradient changed along the last step. */
+static double
+next_length(const Candidate *from, const Candidate *to, size_t size, double length)
+{
+	double along = 0, squares = 0;
+
+	for (size_t i = 0; i < size; i++)
+	{
+		const double change = to->gradient[i] - from->gradient[i];
+
+		along += change * (to->axes[i] - from->axes[i]);
+		squares += change * change;
+	}
+	return along > 0 ? along / squares : 2 * length;
+}
+
 static void
 descend(const Rotation *rotation, Candidate *at)
 {
 	const size_t size = (size_t) rotation->n * rotation->n;
 	Candidate next;
-	double length = 1;
+	double length = 2, recent[N_RECENT];
 
 	evaluate(rotation, at);
+	for (int i = 0; i < N_RECENT; i++)
+		recent[i] = at->criterion;
 	for (int iteration = 0; iteration < MAX_ITERATIONS && isfinite(at->criterion); iteration++)
 	{
 		const double steepness = irt_dot(at->gradient, at->gradient, size);
@@ -138,16 +159,18 @@ descend(const Rotation *rotation, Candidate *at)
 		rotation->host->poll(rotation->host);
 		if (steepness < TOLERANCE * TOLERANCE)
 			return;
-		for (length *= 2; halvings < MAX_HALVINGS; halvings++, length /= 2)
+		for (; halvings < MAX_HALVINGS; halvings++, length /= 2)
 		{
 			memcpy(next.axes, at->axes, size * sizeof(double));
 			irt_add_scaled(next.axes, -length, at->gradient, size);
 			evaluate(rotation, &next);
-			if (at->criterion - next.criterion > length * steepness / 2)
+			if (irt_max(recent, N_RECENT) - next.criterion > LEAST_FALL * length * steepness)
 				break;
 		}
 		if (halvings == MAX_HALVINGS)
 			return;
+		length = next_length(at, &next, size, length);
+		recent[iteration % N_RECENT] = next.criterion;
 		*at = next;
 	}
 }
