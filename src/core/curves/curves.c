@@ -102,7 +102,7 @@ irt_add_information(const IrtItem *item, double information, double *matrix)
 	const int n = item->n_factors;
 
 	for (int f = 0; f < n; f++)
-		for (int g = 0; g < n; g++)
+		for (int g = 0; item->parameters[f] != 0 && g < n; g++)
 			matrix[f * n + g] += item->parameters[f] * item->parameters[g] * information;
 }
 
