@@ -163,11 +163,25 @@ installcheck:
 	@scripts/run-tests sql
 endif
 
+# ---- Other platforms. TESTS='name ...' picks other tests of the core than these.
+
+CORE_TESTS = $(basename $(notdir $(wildcard test/core/*.c)))
+# qemu takes about 30 times as long, which would be minutes for each of these.
+QUICK_TESTS = $(filter-out adaptive assemble integration parameter_map recovery score,$(CORE_TESTS))
+
+test-arm64 test-clang: test-%:
+	@TESTS='$(or $(TESTS),$(QUICK_TESTS))' scripts/test-platform $*
+
+test-musl:
+	@scripts/test-platform musl
+
+.PHONY: test-arm64 test-clang test-musl
+
 # ---- Sanitizers and fuzzing. Each build has a tree of its own under build/.
 
 FUZZ_SECONDS = 600
 # The replications of `recovery` would take many minutes, on paths that `threads` covers.
-SANITIZED_TESTS = $(filter-out recovery,$(basename $(notdir $(wildcard test/core/*.c))))
+SANITIZED_TESTS = $(filter-out recovery,$(CORE_TESTS))
 
 sanitizer-packages:
 	@scripts/install-packages clang libclang-rt-dev llvm
