@@ -10,12 +10,14 @@
 #include <math.h>
 #include <sys/time.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
+#include "storage/ipc.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -45,6 +47,7 @@ static struct
 	Oid type; /* bytea for a chunk request */
 	bool binary;
 	int n_uses, uses_per_input;
+	int cpu_seconds; /* 0 leaves the end to libFuzzer, whose own limit is on wall time */
 	Use reading, uses[MOST_USES];
 	MemoryContext context;
 	const uint8_t *bytes;
@@ -284,23 +287,6 @@ attempt(void (*step)(const Use *use), Use *use)
 	return use->n_answered > before;
 }
 
-static int
-test_input(const uint8_t *bytes, size_t size)
-{
-	run.bytes = bytes;
-	run.size = size;
-	run.n_inputs++;
-	if (attempt(read_input, &run.reading))
-	{
-		const uint64_t first = irt_hash_bytes(bytes, size) % run.n_uses;
-
-		for (int i = 0; i < Min(run.uses_per_input, run.n_uses); i++)
-			attempt(use_value, &run.uses[(first + i) % run.n_uses]);
-	}
-	MemoryContextReset(run.context);
-	return 0;
-}
-
 /* ---- The run */
 
 /* A query that never answers tests nothing. */
@@ -320,6 +306,29 @@ print_counts(void)
 				   "%ld cancelled\n",
 				   (long) (clock() / CLOCKS_PER_SEC), run.n_inputs, run.reading.n_answered,
 				   n_answered, run.n_cancelled);
+}
+
+static int
+test_input(const uint8_t *bytes, size_t size)
+{
+	if (run.cpu_seconds > 0 && clock() / CLOCKS_PER_SEC >= run.cpu_seconds)
+	{
+		print_counts();
+		shmem_exit(0);
+		_exit(0);
+	}
+	run.bytes = bytes;
+	run.size = size;
+	run.n_inputs++;
+	if (attempt(read_input, &run.reading))
+	{
+		const uint64_t first = irt_hash_bytes(bytes, size) % run.n_uses;
+
+		for (int i = 0; i < Min(run.uses_per_input, run.n_uses); i++)
+			attempt(use_value, &run.uses[(first + i) % run.n_uses]);
+	}
+	MemoryContextReset(run.context);
+	return 0;
 }
 
 static void
@@ -345,7 +354,7 @@ prepare_uses(void)
 	}
 }
 
-/* (type, binary, uses_per_input, libFuzzer's command line). libFuzzer ends the process. */
+/* (type, binary, uses_per_input, cpu_seconds, libFuzzer's command line). It ends the process. */
 PG_FUNCTION_INFO_V1(irt_fuzz);
 Datum
 irt_fuzz(PG_FUNCTION_ARGS)
@@ -354,7 +363,7 @@ irt_fuzz(PG_FUNCTION_ARGS)
 	Datum *words;
 	int argc;
 
-	deconstruct_array(PG_GETARG_ARRAYTYPE_P(3), TEXTOID, -1, false, TYPALIGN_INT, &words, NULL,
+	deconstruct_array(PG_GETARG_ARRAYTYPE_P(4), TEXTOID, -1, false, TYPALIGN_INT, &words, NULL,
 					  &argc);
 
 	char **argv = palloc0((argc + 1) * sizeof(char *));
@@ -364,6 +373,7 @@ irt_fuzz(PG_FUNCTION_ARGS)
 	run.type = PG_GETARG_OID(0);
 	run.binary = PG_GETARG_BOOL(1);
 	run.uses_per_input = PG_GETARG_INT32(2);
+	run.cpu_seconds = PG_GETARG_INT32(3);
 	run.context = AllocSetContextCreate(CurrentMemoryContext, "fuzz", ALLOCSET_DEFAULT_SIZES);
 	SPI_connect();
 	prepare_uses();

@@ -1,7 +1,7 @@
 -- What is done with each accepted value, $1. driver.c says what counts as a fault.
 SET search_path = fuzz, public;
 
-CREATE FUNCTION fuzz(type regtype, is_binary boolean, uses_per_input integer, command text[])
+CREATE FUNCTION fuzz(type regtype, is_binary boolean, uses_per_input integer, cpu_seconds integer, command text[])
 RETURNS integer AS '$libdir/irt', 'irt_fuzz' LANGUAGE C STRICT;
 
 -- Arguments that suit a model, whatever it has become.
