@@ -132,7 +132,7 @@ deb: packages
 
 # ---- Running. What follows `packages` runs in a new make, which sees what was just installed.
 
-SUITES = core sql calibration libpq storage shards update docs browser reference
+SUITES = core sql calibration libpq clients storage shards update docs browser reference
 
 packages:
 	@scripts/install-packages
@@ -155,7 +155,7 @@ bench: packages
 test-core test-shards test-install test-update test-upgrade: test-%:
 	@scripts/run-tests $*
 
-test-sql test-calibration test-libpq test-storage test-docs test-browser test-reference: test-%:
+test-sql test-calibration test-libpq test-clients test-storage test-docs test-browser test-reference: test-%:
 	@scripts/with-server scripts/run-tests $*
 
 ifdef PGXS
