@@ -8,6 +8,7 @@
 #include "core/fitting/clustered.h"
 #include "core/fitting/conditioning.h"
 #include "core/fitting/errors.h"
+#include "core/fitting/errors/memory.h"
 #include "core/fitting/orient.h"
 #include "core/fitting/rough.h"
 #include "core/fitting/smooth.h"
@@ -28,18 +29,21 @@ maximize_and_orient(IrtSearch *search, double tolerance, int max_iterations)
 
 /* A tolerance of 0 means the default. */
 static bool
-search_finely(IrtSearch *search, double given_tolerance, int max_iterations, IrtFitSummary *summary)
+search_finely(IrtSearch *search, const IrtFitOptions *options, int max_iterations,
+			  IrtFitSummary *summary)
 {
 	IrtOutcome outcome = IRT_STOPPED;
 	bool again = true;
 
 	irt_accuracy_set(&search->objective, false);
+	irt_errors_require_memory(&search->objective, options);
 	if (!irt_search_learn_priors(search, max_iterations))
 		return false;
 	while (again)
 	{
-		const double tolerance =
-			given_tolerance > 0 ? given_tolerance : irt_accuracy_tolerance(&search->objective);
+		const double tolerance = options->tolerance > 0
+									 ? options->tolerance
+									 : irt_accuracy_tolerance(&search->objective);
 
 		again = false;
 		if ((outcome = maximize_and_orient(search, tolerance, max_iterations)) == IRT_FAILED ||
@@ -126,7 +130,7 @@ irt_estimate_setup(IrtSource *source, IrtSetup *setup, const IrtEarlier *earlier
 					   .fraction = 1};
 	if (!irt_search_roughly(search, setup, max_iterations) ||
 		(options->smooth && !irt_smooth_search(search, options, max_iterations)) ||
-		!search_finely(search, options->tolerance, max_iterations, summary) ||
+		!search_finely(search, options, max_iterations, summary) ||
 		(search->objective.pooling && !irt_pooling_require_support(search->objective.pooling)))
 		return false;
 	summarize(search, options, summary);

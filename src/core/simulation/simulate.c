@@ -97,15 +97,18 @@ irt_simulate_into(IrtBuilder *builder, IrtSimulator *simulator, int64_t first_pe
 				  int64_t n_persons, const IrtAttributes *attributes)
 {
 	const IrtForm *form = &simulator->form;
+	IrtHost *host = builder->host;
 
 	if (n_persons * simulator->form.n_items > IRT_MAX_RESPONSES)
 		return irt_builder_refuse_size(builder);
+	/* An answer takes two bytes in the log and one in its pattern. Lacking those is said now. */
+	host->free(host, host->allocate(host, 1 + 3 * (size_t) n_persons * form->n_items));
 	for (int64_t done = 0; done < n_persons; done += IRT_SIMULATED_BLOCK)
 	{
 		const int n = (int) IRT_MIN(IRT_SIMULATED_BLOCK, n_persons - done);
 		const uint8_t *category = simulator->categories;
 
-		builder->host->poll(builder->host);
+		host->poll(host);
 		irt_simulate_block(simulator, first_person + done, n);
 		for (int i = 0; i < n; i++)
 		{
