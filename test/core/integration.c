@@ -146,27 +146,36 @@ check_information(Bench bench, double *free)
 
 typedef struct Scores
 {
+	IrtPass pass;
+	IrtSparseLanes mapped;
 	size_t n;
 	double *values; /* patterns x n */
 } Scores;
 
+/* A pattern's first term is its score. */
 static void
-keep_score(void *context, int pattern, const IrtSparseLanes *score)
+keep_score(void *context, const IrtScoreTerms *terms)
 {
-	const Scores *scores = context;
+	Scores *scores = context;
+	const IrtSparseLanes *score = &scores->mapped;
 
+	if (terms->first > 0)
+		return;
+	irt_terms_map(&scores->pass, terms, &scores->mapped);
 	for (int i = 0; i < score->n; i++)
-		scores->values[pattern * scores->n + score->indexes[i]] = score->values[i][0];
+		scores->values[terms->pattern * scores->n + score->indexes[i]] = score->values[i][0];
 }
 
 static const double *
 scores_of(const Bench *bench, const IrtBinding *binding)
 {
 	const size_t n = (size_t) bench->request.map->n_free;
-	Scores scores = {n, IRT_NEW(bench->host, double, n * binding->data->n_patterns)};
+	Scores scores = {{bench->host, binding, NULL, &bench->request},
+					 irt_sparse_lanes_new(bench->host, (int) n),
+					 n,
+					 IRT_NEW(bench->host, double, n * binding->data->n_patterns)};
 
-	irt_pattern_scores(&(IrtPass){bench->host, binding, NULL, &bench->request}, keep_score,
-					   &scores);
+	irt_terms_pass(bench->request.model)(&scores.pass, keep_score, &scores, NULL);
 	return scores.values;
 }
 

@@ -38,33 +38,3 @@ irt_terms_map(const IrtPass *pass, const IrtScoreTerms *terms, IrtSparseLanes *v
 			irt_sparse_lanes_add(vectors, weight++, &values);
 		}
 }
-
-typedef struct ScorePass
-{
-	const IrtPass *pass;
-	IrtScoreVisitor *visit;
-	void *context;
-	IrtSparseLanes score;
-} ScorePass;
-
-static void
-visit_score(void *context, const IrtScoreTerms *terms)
-{
-	ScorePass *job = context;
-
-	if (terms->first > 0)
-		return;
-	irt_terms_map(job->pass, terms, &job->score);
-	job->visit(job->context, terms->pattern, &job->score);
-}
-
-void
-irt_pattern_scores(const IrtPass *pass, IrtScoreVisitor *visit, void *context)
-{
-	const IrtMark mark = irt_mark(pass->host);
-	ScorePass job = {pass, visit, context,
-					 irt_sparse_lanes_new(pass->host, pass->request->map->n_free)};
-
-	irt_terms_pass(pass->request->model)(pass, visit_score, &job, NULL);
-	irt_release(pass->host, mark);
-}

@@ -11,10 +11,4 @@
 /* Rewrites terms in the free parameters, regression weights included. */
 void irt_terms_map(const IrtPass *pass, const IrtScoreTerms *terms, IrtSparseLanes *vectors);
 
-/* The score is in lane 0, without the pattern's weight. It lasts until the next call. */
-typedef void IrtScoreVisitor(void *context, int pattern, const IrtSparseLanes *score);
-
-/* Visits every pattern, in order. */
-void irt_pattern_scores(const IrtPass *pass, IrtScoreVisitor *visit, void *context);
-
 #endif
