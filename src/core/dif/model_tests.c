@@ -12,9 +12,9 @@
 #include "core/data/subset.h"
 #include "core/dif/anchors.h"
 #include "core/dif/expected.h"
-#include "core/dif/refit.h"
 #include "core/dif/widen.h"
 #include "core/fitting/local_source.h"
+#include "core/fitting/refit.h"
 
 /* The log-likelihood that a fit may leave, far below what moves a p-value. */
 #define TOLERANCE 2e-5

@@ -1,7 +1,7 @@
 #include "core/findings/normality.h"
 
 #include "core/base/distributions.h"
-#include "core/dif/refit.h"
+#include "core/fitting/refit.h"
 #include "core/latent/mixture.h"
 
 /* Of the log-likelihoods, which is plenty for a test. */

@@ -1,6 +1,6 @@
 #include "core/linking/anchored.h"
 
-#include "core/dif/refit.h"
+#include "core/fitting/refit.h"
 #include "core/linking/linking.h"
 
 int

@@ -1,6 +1,6 @@
 /* Fitting a model's structure anew. The options belong to the host and borrow from the model. */
-#ifndef IRT_DIF_REFIT_H
-#define IRT_DIF_REFIT_H
+#ifndef IRT_FITTING_REFIT_H
+#define IRT_FITTING_REFIT_H
 
 #include "core/fitting/fit.h"
 
