@@ -1,9 +1,9 @@
 #include "core/dif/anchors.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "core/base/distributions.h"
+#include "core/base/sort.h"
 #include "core/dif/mantel.h"
 
 /*
@@ -53,14 +53,6 @@ typedef struct Search
 	Evidence *evidence; /* of the candidates and the other anchors, where they have any */
 	double *costs;      /* scratch */
 } Search;
-
-static int
-compare_doubles(const void *one, const void *other)
-{
-	const double a = *(const double *) one, b = *(const double *) other;
-
-	return (a > b) - (a < b);
-}
 
 /* Mantel's statistic on points that follow theta, and its trend over the strata. */
 static void
@@ -155,7 +147,7 @@ keep_near(Search *search, double centre)
 	cost_at(search, centre);
 	for (int e = 0; e < search->n; e++)
 		search->costs[e] = search->evidence[e].cost;
-	qsort(search->costs, (size_t) search->n, sizeof(double), compare_doubles);
+	qsort(search->costs, (size_t) search->n, sizeof(double), irt_ascending_doubles);
 
 	const double dearest = fmax(search->price, search->costs[search->n / 2]);
 
@@ -184,7 +176,7 @@ keep_cheapest(Search *search)
 
 	for (int e = 0; e < search->n; e++)
 		search->costs[e] = search->evidence[e].shift;
-	qsort(search->costs, (size_t) search->n, sizeof(double), compare_doubles);
+	qsort(search->costs, (size_t) search->n, sizeof(double), irt_ascending_doubles);
 	for (int s = 0; s < n_starts; s++)
 		starts[s] = search->costs[(int) ((s + 0.5) * search->n / n_starts)];
 	for (int s = 0; s < n_starts; s++)
@@ -216,7 +208,7 @@ set_price(Search *search)
 	for (const Evidence *e = search->evidence; e < search->evidence + search->n; e++)
 		if (!e->kept)
 			search->costs[n++] = e->cost;
-	qsort(search->costs, (size_t) n, sizeof(double), compare_doubles);
+	qsort(search->costs, (size_t) n, sizeof(double), irt_ascending_doubles);
 	if (n > 0)
 		search->price = fmin(fmax(search->costs[n / 2] / 4, LOWEST_PRICE), HIGHEST_PRICE);
 }

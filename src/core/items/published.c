@@ -2,8 +2,8 @@
 #include "core/items/published.h"
 
 #include <math.h>
-#include <stdlib.h>
 
+#include "core/base/sort.h"
 #include "core/items/kernel.h"
 
 void
@@ -29,19 +29,12 @@ irt_item_set_difficulties(IrtItem *item, double location, const double *offsets)
 		}
 }
 
-static int
-compare_codes(const void *a, const void *b)
-{
-	return irt_key_compare(((const IrtNominalCategory *) a)->code,
-						   ((const IrtNominalCategory *) b)->code);
-}
-
 void
 irt_item_set_nominal(IrtHost *host, IrtItem *item, IrtNominalCategory *categories, double scaling)
 {
 	IrtKey *codes = IRT_NEW_RAW(host, IrtKey, item->n_categories);
 
-	qsort(categories, (size_t) item->n_categories, sizeof *categories, compare_codes);
+	qsort(categories, (size_t) item->n_categories, sizeof *categories, irt_by_first_key);
 	codes[0] = categories[0].code;
 	for (int k = 1; k < item->n_categories; k++)
 	{

@@ -1,8 +1,8 @@
 #include "core/linking/linking.h"
 
 #include <math.h>
-#include <stdlib.h>
 
+#include "core/base/sort.h"
 #include "core/linking/link_error.h"
 #include "core/model/estimates.h"
 
@@ -12,19 +12,11 @@
 const char *const irt_link_method_names[] = {"mean_mean", "mean_sigma", "haebara", "stocking_lord",
 											 NULL};
 
-static int
-compare_doubles(const void *left, const void *right)
-{
-	const double a = *(const double *) left, b = *(const double *) right;
-
-	return (a > b) - (a < b);
-}
-
 /* Sorts the values. NaN if there are none. */
 static double
 median(double *values, int n)
 {
-	qsort(values, (size_t) n, sizeof(double), compare_doubles);
+	qsort(values, (size_t) n, sizeof(double), irt_ascending_doubles);
 	return n > 0 ? (values[(n - 1) / 2] + values[n / 2]) / 2 : NAN;
 }
 
@@ -88,7 +80,7 @@ first_guess(IrtHost *host, const IrtAnchors *anchors, IrtLinking *linking)
 					 concord(anchor));
 		n += anchor->weight > 0 && isnormal(values[n]);
 	}
-	qsort(values, (size_t) n, sizeof(double), compare_doubles);
+	qsort(values, (size_t) n, sizeof(double), irt_ascending_doubles);
 	linking->slope = n > 0 ? values[n / 2] : NAN; /* one of them: a mean of two could be 0 */
 	n = 0;
 	for (const IrtAnchor *anchor = anchors->list; anchor < anchors->list + anchors->n; anchor++)

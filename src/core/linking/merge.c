@@ -1,9 +1,9 @@
 #include "core/linking/merge.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "core/base/linalg.h"
+#include "core/base/sort.h"
 #include "core/model/along.h"
 #include "core/model/bank.h"
 #include "core/model/shape.h"
@@ -173,12 +173,6 @@ irt_model_add_link_error(IrtHost *host, IrtModel *model, int factor, double slop
 	}
 }
 
-static int
-compare_constants(const void *a, const void *b)
-{
-	return irt_key_compare(((const IrtConstantItem *) a)->key, ((const IrtConstantItem *) b)->key);
-}
-
 /* A bank of these items with everything else from the model, whose fit no longer describes it. */
 static IrtModel *
 with_items(IrtHost *host, const IrtModel *model, IrtKeyedGroupItem *group_items, int n_group_items,
@@ -200,7 +194,7 @@ with_items(IrtHost *host, const IrtModel *model, IrtKeyedGroupItem *group_items,
 	bank->group_items = items->group_items;
 	bank->n_constant = n_constant;
 	bank->constant = constant;
-	qsort(constant, (size_t) n_constant, sizeof *constant, compare_constants);
+	qsort(constant, (size_t) n_constant, sizeof *constant, irt_by_first_key);
 	return bank;
 }
 

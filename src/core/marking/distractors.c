@@ -1,9 +1,9 @@
 #include "core/marking/distractors.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "core/base/distributions.h"
+#include "core/base/sort.h"
 #include "core/base/vector.h"
 #include "core/data/spelling.h"
 #include "core/marking/tally.h"
@@ -30,12 +30,6 @@ typedef struct Choice
 	double sums[N_SUMS];
 	double bins[NARROW_BINS];
 } Choice;
-
-static int
-compare_choices(const void *a, const void *b)
-{
-	return irt_key_compare(((const Choice *) a)->option.value, ((const Choice *) b)->option.value);
-}
 
 /* `choices` is zeroed, with room for the key's options and the item's cells. */
 static int
@@ -65,7 +59,7 @@ gather_choices(const IrtOptionTally *tally, int item, const IrtItemKey *entry, C
 		if (tally->bins)
 			irt_add_scaled(choices[k].bins, 1, tally->bins[c], NARROW_BINS);
 	}
-	qsort(choices, (size_t) n, sizeof *choices, compare_choices);
+	qsort(choices, (size_t) n, sizeof *choices, irt_by_first_key);
 	return n;
 }
 
@@ -255,15 +249,9 @@ irt_analyse_distractors(IrtHost *host, const IrtData *data, const IrtDistractorR
 					"the key has options for none of the data's items");
 }
 
-static int
-compare_item(const void *key, const void *item)
-{
-	return irt_key_compare(*(const IrtKey *) key, ((const IrtItemOptions *) item)->item);
-}
-
 const IrtItemOptions *
 irt_options_of(const IrtDistractors *distractors, IrtKey item)
 {
 	return bsearch(&item, distractors->items, (size_t) distractors->n_items, sizeof(IrtItemOptions),
-				   compare_item);
+				   irt_by_first_key);
 }

@@ -1,7 +1,6 @@
 #include "core/model/model.h"
 
-#include <stdlib.h>
-
+#include "core/base/sort.h"
 #include "core/base/vector.h"
 #include "core/model/shape.h"
 #include "core/model/regression_error.h"
@@ -26,12 +25,6 @@ irt_model_group_item(const IrtModel *model, int item, int group)
 	return -1;
 }
 
-static int
-compare_constant(const void *key, const void *item)
-{
-	return irt_key_compare(*(const IrtKey *) key, ((const IrtConstantItem *) item)->key);
-}
-
 int
 irt_model_constant(const IrtModel *model, IrtKey key)
 {
@@ -39,7 +32,7 @@ irt_model_constant(const IrtModel *model, IrtKey key)
 		return -1;
 
 	const IrtConstantItem *found = bsearch(&key, model->constant, (size_t) model->n_constant,
-										   sizeof(IrtConstantItem), compare_constant);
+										   sizeof(IrtConstantItem), irt_by_first_key);
 
 	return found ? (int) (found - model->constant) : -1;
 }

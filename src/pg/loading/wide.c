@@ -10,6 +10,7 @@
 #include "utils/typcache.h"
 
 #include "core/base/limits.h"
+#include "core/base/sort.h"
 #include "pg/keys.h"
 
 typedef struct Column
@@ -32,12 +33,6 @@ typedef struct Layout
 	bool *nulls;
 	IrtResponse *responses;
 } Layout;
-
-static int
-compare_columns(const void *a, const void *b)
-{
-	return irt_key_compare(((const Column *) a)->item, ((const Column *) b)->item);
-}
 
 static Column
 read_column(Form_pg_attribute attribute, IrtKey item, int position)
@@ -87,9 +82,9 @@ choose_columns(Layout *layout)
 								   pg_key_to_cstring(skip[i])),
 							errhint("Names match exactly. A column that was created without quotes "
 									"is in lower case.")));
-	qsort(layout->columns, (size_t) layout->n_columns, sizeof(Column), compare_columns);
+	qsort(layout->columns, (size_t) layout->n_columns, sizeof(Column), irt_by_first_key);
 	for (int i = 1; i < layout->n_columns; i++)
-		if (compare_columns(&layout->columns[i - 1], &layout->columns[i]) == 0)
+		if (irt_by_first_key(&layout->columns[i - 1], &layout->columns[i]) == 0)
 			ereport(ERROR, (errcode(ERRCODE_AMBIGUOUS_COLUMN),
 							errmsg("the row has two columns named \"%s\"",
 								   pg_key_to_cstring(layout->columns[i].item)),

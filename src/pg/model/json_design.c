@@ -2,8 +2,8 @@
 #include "pg/model/json_form.h"
 
 #include <math.h>
-#include <stdlib.h>
 
+#include "core/base/sort.h"
 #include "core/model/item_design.h"
 #include "pg/host.h"
 #include "pg/keys.h"
@@ -17,12 +17,6 @@ typedef struct Field
 	PgJson json;
 } Field;
 
-static int
-compare_fields(const void *a, const void *b)
-{
-	return irt_key_compare(((const Field *) a)->key, ((const Field *) b)->key);
-}
-
 static Field *
 sorted_fields(PgJson object, int *n)
 {
@@ -31,7 +25,7 @@ sorted_fields(PgJson object, int *n)
 
 	for (int i = 0; i < *n; i++)
 		fields[i] = (Field){pg_json_name_key(given[i]), given[i]};
-	qsort(fields, (size_t) *n, sizeof(Field), compare_fields);
+	qsort(fields, (size_t) *n, sizeof(Field), irt_by_first_key);
 	return fields;
 }
 
@@ -51,7 +45,7 @@ require_same_fields(const Field *items, int item, const Field *first, int n_firs
 {
 	for (int t = 0; t < IRT_MAX(n, n_first); t++)
 	{
-		const int order = t == n ? 1 : t == n_first ? -1 : compare_fields(&fields[t], &first[t]);
+		const int order = t == n ? 1 : t == n_first ? -1 : irt_by_first_key(&fields[t], &first[t]);
 
 		if (order != 0)
 			reject_item(items[order > 0 ? item : 0].key, "no field",
