@@ -2,15 +2,8 @@
 
 #include <math.h>
 
+#include "core/base/links.h"
 #include "core/base/vector.h"
-
-static int
-first_of_class(int *joined, int item)
-{
-	while (joined[item] != item)
-		item = joined[item] = joined[joined[item]];
-	return item;
-}
 
 /* All-or-none sets that share an item make one unit. */
 static void
@@ -18,23 +11,17 @@ make_units(IrtHost *host, IrtPool *pool)
 {
 	const IrtBlueprint *blueprint = pool->blueprint;
 	const int n_items = pool->model->n_items;
-	int *joined = IRT_NEW_RAW(host, int, n_items);
+	int *joined = irt_links_clear(IRT_NEW_RAW(host, int, n_items), n_items);
 
-	for (int i = 0; i < n_items; i++)
-		joined[i] = i;
 	for (int s = 0; s < blueprint->n_sets; s++)
 		for (int i = 1; !blueprint->sets[s].is_passage && i < blueprint->sets[s].set.n; i++)
-		{
-			const int a = first_of_class(joined, blueprint->sets[s].set.items[0]);
-			const int b = first_of_class(joined, blueprint->sets[s].set.items[i]);
-
-			joined[IRT_MAX(a, b)] = IRT_MIN(a, b);
-		}
+			irt_links_join(joined, blueprint->sets[s].set.items[0],
+						   blueprint->sets[s].set.items[i]);
 	pool->unit_of = IRT_NEW_RAW(host, int, n_items);
 	pool->units = IRT_NEW(host, IrtUnit, (size_t) n_items + blueprint->n_sets);
 	for (int i = 0; i < n_items; i++)
 	{
-		const int first = first_of_class(joined, i);
+		const int first = irt_links_root(joined, i);
 		const int u = pool->unit_of[i] = first == i ? pool->n_units++ : pool->unit_of[first];
 
 		pool->units[u].size++;

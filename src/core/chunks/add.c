@@ -219,10 +219,10 @@ static void
 add_links(IrtHost *host, const IrtTotals *a, const IrtTotals *b, IrtSum *sums)
 {
 	const int n = (int) a->n_sums;
-	double *links = IRT_NEW_RAW(host, double, n);
+	int *links = IRT_NEW_RAW(host, int, n);
 
 	for (int e = 0; e < n; e++)
-		links[e] = irt_sum_value(&a->sums[e]);
+		links[e] = (int) irt_sum_value(&a->sums[e]);
 	for (int e = 0; e < n; e++)
 		irt_links_join(links, e, (int) irt_sum_value(&b->sums[e]));
 	for (int e = 0; e < n; e++)

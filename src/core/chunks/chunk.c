@@ -75,6 +75,8 @@ irt_answer_n_sums(const IrtRequest *request)
 	const size_t n_matrices =
 		irt_asks_matrix(request->question) + (request->question == IRT_ASK_SANDWICH);
 
+	if (request->question == IRT_ASK_LINKS)
+		return (size_t) request->model->n_group_items;
 	return irt_stats_size(request) - n_matrices * (n * (n - 1) / 2);
 }
 
@@ -96,7 +98,10 @@ irt_totals_answer(const IrtTotals *totals, const IrtRequest *request, IrtStats *
 	irt_stats_clear(stats);
 	for (size_t s = 0, i = 0; s < totals->n_sums; s++)
 	{
-		stats->values[i] = irt_sum_value(&totals->sums[s]);
+		if (stats->links)
+			stats->links[i] = (int) irt_sum_value(&totals->sums[s]);
+		else
+			stats->values[i] = irt_sum_value(&totals->sums[s]);
 		i = next_value(stats, (size_t) request->map->n_free, i);
 	}
 }

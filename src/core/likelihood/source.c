@@ -37,7 +37,6 @@ lay_out(const IrtRequest *request, IrtStats *stats)
 		bool wanted;
 		size_t size;
 	} parts[] = {
-		{&stats->links, question == IRT_ASK_LINKS, (size_t) model->n_group_items},
 		{&stats->takers, question == IRT_ASK_TAKERS,
 		 (size_t) model->n_group_items * IRT_SKETCH_SIZE},
 		{&stats->together, question == IRT_ASK_TOGETHER,
@@ -86,14 +85,19 @@ irt_stats_new(IrtHost *host, const IrtRequest *request)
 	lay_out(request, &stats);
 	stats.values = IRT_NEW_RAW(host, double, stats.n_values);
 	lay_out(request, &stats);
+	if (request->question == IRT_ASK_LINKS)
+	{
+		stats.n_links = request->model->n_group_items;
+		stats.links = IRT_NEW_RAW(host, int, stats.n_links);
+	}
 	return stats;
 }
 
 void
 irt_stats_clear(IrtStats *stats)
 {
-	for (size_t i = 0; i < stats->n_values; i++)
-		stats->values[i] = stats->links ? (double) i : 0;
+	memset(stats->values, 0, stats->n_values * sizeof(double));
+	irt_links_clear(stats->links, stats->n_links);
 }
 
 bool
@@ -105,26 +109,6 @@ irt_source_ask_once(IrtSource *source, IrtHost *host, const IrtRequest *request,
 		return false;
 	irt_release(host, mark);
 	return true;
-}
-
-int
-irt_links_root(double *links, int node)
-{
-	while (links[node] != node)
-	{
-		links[node] = links[(int) links[node]];
-		node = (int) links[node];
-	}
-	return node;
-}
-
-bool
-irt_links_join(double *links, int a, int b)
-{
-	a = irt_links_root(links, a);
-	b = irt_links_root(links, b);
-	links[IRT_MAX(a, b)] = IRT_MIN(a, b);
-	return a != b;
 }
 
 void

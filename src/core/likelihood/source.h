@@ -6,6 +6,7 @@
 #ifndef IRT_LIKELIHOOD_SOURCE_H
 #define IRT_LIKELIHOOD_SOURCE_H
 
+#include "core/base/links.h"
 #include "core/data/covariates.h"
 #include "core/data/margins.h"
 #include "core/integrate/quadrature.h"
@@ -99,10 +100,12 @@ irt_cluster_width(const IrtRequest *request)
 /* One array, with views of the parts that the question asked for. The others are NULL. */
 typedef struct IrtStats
 {
+	int n_links;
+	int *links; /* the sets of group items that persons join. They are not summed. */
+
 	size_t n_values;
 	double *values;
 
-	double *links;  /* by group item: the lowest group item that it is joined to */
 	double *takers; /* IRT_SKETCH_SIZE weighted sums for each group item, aligned */
 	double *together;
 	double *sides;
@@ -156,9 +159,5 @@ bool irt_source_ask_once(IrtSource *source, IrtHost *host, const IrtRequest *req
 
 /* How many scores a request for associations has. */
 size_t irt_request_n_scores(const IrtRequest *request);
-
-/* In a forest of links, where each value is the index of a parent: the root, and joining two. */
-int irt_links_root(double *links, int node);
-bool irt_links_join(double *links, int a, int b);
 
 #endif

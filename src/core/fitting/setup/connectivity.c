@@ -43,7 +43,7 @@ append_name(IrtHost *host, const char *list, int *n_listed, IrtKey name)
 }
 
 static const char *
-describe_part(const IrtSetup *setup, double *links, int root)
+describe_part(const IrtSetup *setup, int *links, int root)
 {
 	const IrtModel *model = setup->reduced;
 	const char *items = "", *groups = "";
@@ -64,7 +64,7 @@ describe_part(const IrtSetup *setup, double *links, int root)
 }
 
 static bool
-refuse_parts(const IrtSetup *setup, double *links, int n_parts)
+refuse_parts(const IrtSetup *setup, int *links, int n_parts)
 {
 	const char *list = "";
 
@@ -98,15 +98,14 @@ equate(IrtModel *model, int group, int factor)
 
 /* Each factor's scale must reach each group, through items that it shares with other groups. */
 static bool
-link_groups(IrtSetup *setup, int factor, double *forest)
+link_groups(IrtSetup *setup, int factor, int *forest)
 {
 	IrtModel *model = setup->reduced;
 	const int n_groups = model->n_groups, scale = n_groups; /* a node for the known scale */
 	const bool anchored =
 		!model->latent_fixed[model->reference_group * irt_group_size(model) + factor];
 
-	for (int g = 0; g <= n_groups; g++)
-		forest[g] = g;
+	irt_links_clear(forest, n_groups + 1);
 	if (!anchored)
 		irt_links_join(forest, scale, model->reference_group);
 	for (int e = 0; e < model->n_group_items; e++)
@@ -142,7 +141,7 @@ link_groups(IrtSetup *setup, int factor, double *forest)
  * on the bank's prior, so a part of thin pooled items with few of the answers needs no link.
  */
 static void
-join_stragglers(const IrtSetup *setup, double *links)
+join_stragglers(const IrtSetup *setup, int *links)
 {
 	const IrtModel *model = setup->reduced;
 	double *answers = IRT_NEW(setup->host, double, model->n_group_items), total = 0;
@@ -164,7 +163,7 @@ join_stragglers(const IrtSetup *setup, double *links)
 }
 
 bool
-irt_setup_link(IrtSetup *setup, double *links)
+irt_setup_link(IrtSetup *setup, int *links)
 {
 	const IrtModel *model = setup->reduced;
 	int n_parts = 0;
@@ -186,7 +185,7 @@ irt_setup_link(IrtSetup *setup, double *links)
 	if (setup->design && setup->design->links_parts && model->n_factors == 1)
 		return true;
 
-	double *forest = IRT_NEW_RAW(setup->host, double, model->n_groups + 1);
+	int *forest = IRT_NEW_RAW(setup->host, int, model->n_groups + 1);
 
 	/* Rules have had their groups checked with all else that identifies them. */
 	for (int f = 0; model->n_groups > 1 && setup->options->rules.n == 0 && f < model->n_factors;

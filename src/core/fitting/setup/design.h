@@ -64,7 +64,7 @@ void irt_design_widen_counts(const IrtSetup *setup, int item, double *counts);
 void irt_design_apply(const IrtSetup *setup);
 
 /* Joins the parts of the data if the design puts them on one scale, and otherwise refuses them. */
-bool irt_design_link(const IrtSetup *setup, double *links);
+bool irt_design_link(const IrtSetup *setup, int *links);
 
 /* Sets a weak prior, among those by free parameter, for extreme levels and unchosen steps, and
  * flags their items. */

@@ -150,7 +150,7 @@ refuse_unlinked(const IrtSetup *setup, IrtEquations *equations, int t)
 
 /* The persons of each part may have a mean of their own, and the effects must not follow it. */
 bool
-irt_design_link(const IrtSetup *setup, double *links)
+irt_design_link(const IrtSetup *setup, int *links)
 {
 	IrtDesignSetup *state = setup->design;
 	const int n = setup->reduced->n_group_items;

@@ -233,7 +233,7 @@ irt_rules_release_latent(const IrtSetup *setup, IrtModel *model)
 }
 
 void
-irt_rules_link(const IrtSetup *setup, double *links)
+irt_rules_link(const IrtSetup *setup, int *links)
 {
 	const IrtModel *model = setup->reduced;
 	const IrtRules *rules = &setup->options->rules;

@@ -33,7 +33,7 @@ void irt_rules_widen_counts(const IrtSetup *setup, int item, int group, double *
 bool irt_rules_apply(IrtSetup *setup);
 
 /* Joins the group items that rules put on one scale. */
-void irt_rules_link(const IrtSetup *setup, double *links);
+void irt_rules_link(const IrtSetup *setup, int *links);
 
 /* After starting values changed, moves them to the nearest that the rules allow. */
 bool irt_rules_settle(const IrtSetup *setup);

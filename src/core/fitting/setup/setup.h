@@ -60,7 +60,7 @@ bool irt_setup(IrtHost *host, const IrtMargins *margins, const IrtFitOptions *op
 			   IrtSetup *setup);
 
 /* Refuses forms or groups that nothing links, or takes them as equivalent if the user said so. */
-bool irt_setup_link(IrtSetup *setup, double *links);
+bool irt_setup_link(IrtSetup *setup, int *links);
 
 /* Carries the estimates to the reported model, from a copy of the reduced one that is not centred.
  */
