@@ -28,8 +28,12 @@ have_ranks(IrtVocabulary *vocabulary, uint32_t n_answers)
 
 	memcpy(vocabulary->order, irt_key_table_order(host, items), items->n * sizeof(uint32_t));
 	irt_release(host, mark);
+	vocabulary->pattern_room = 2;
 	for (uint32_t rank = 0; rank < items->n; rank++)
+	{
 		vocabulary->ranks[vocabulary->order[rank]] = rank;
+		vocabulary->pattern_room += irt_key_room(items->keys[rank]) + 1;
+	}
 	vocabulary->n_ranked = items->n;
 	vocabulary->n_compared = 0;
 	return true;
@@ -73,6 +77,27 @@ read_table(IrtVocabulary *vocabulary, const uint8_t *table, uint32_t n_items, co
 		next += code > 0;
 	}
 	return (uint32_t) (next - vocabulary->responses);
+}
+
+uint8_t *
+irt_partial_table_store(const IrtVocabulary *vocabulary, const uint8_t *table, uint8_t *pattern)
+{
+	const IrtKey *const items = vocabulary->items.keys;
+	const uint32_t *const end = vocabulary->order + vocabulary->items.n;
+	uint8_t *next = pattern + 2, n = 0;
+
+	for (const uint32_t *number = vocabulary->order; number < end; number++)
+	{
+		const uint32_t code = irt_partial_table_get(table, *number);
+
+		if (code == 0)
+			continue;
+		next = irt_put_key(irt_put_key(next, items[*number]), irt_key_integer(code - 1));
+		n++;
+	}
+	pattern[0] = IRT_PATTERN_VERSION;
+	pattern[1] = n;
+	return next;
 }
 
 /* Decodes an answer. `number` is the expected item's on entry, and then its own. */

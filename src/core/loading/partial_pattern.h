@@ -44,6 +44,7 @@ typedef struct IrtVocabulary
 	uint32_t *order; /* numbers by rank */
 	IrtResponse *by_rank;
 	IrtSorter sorter;
+	size_t pattern_room; /* for small answers to all the ranked items */
 
 	/* A copy of the partial pattern that irt_partial_grown() last left in the working space. */
 	uint8_t *kept;
@@ -103,9 +104,23 @@ irt_partial_table_put(uint32_t *expected, uint8_t *table, uint32_t number, IrtKe
 const IrtResponse *irt_partial_responses(IrtVocabulary *vocabulary, const uint8_t *partial,
 										 size_t size, bool tabular, int *n_responses);
 
+/* Whether a table of this size can go straight to a stored pattern, in `pattern_room` bytes. */
+static inline bool
+irt_partial_table_is_ready(const IrtVocabulary *vocabulary, size_t size)
+{
+	const uint32_t n = vocabulary->items.n;
+
+	/* The count of answers then takes one byte. */
+	return n > 0 && n == vocabulary->n_ranked && n <= 2 * size && n < 0x80;
+}
+
+/* Writes that pattern, and returns its end. */
+uint8_t *irt_partial_table_store(const IrtVocabulary *vocabulary, const uint8_t *table,
+								 uint8_t *pattern);
+
 /*
- * The same for steps, with the `expected` that they end on. If they only add a few answers to those
- * of the last call, as in a growing window, nothing is sorted again.
+ * The same as irt_partial_responses() for steps, with the `expected` that they end on. If they only
+ * add a few answers to those of the last call, as in a growing window, nothing is sorted again.
  */
 const IrtResponse *irt_partial_grown(IrtVocabulary *vocabulary, const uint8_t *partial, size_t size,
 									 uint32_t expected, int *n_responses);

@@ -242,6 +242,15 @@ irt_pattern_final(PG_FUNCTION_ARGS)
 
 	if (!state->vocabulary)
 		PG_RETURN_POINTER(cstring_to_text_with_len((const char *) state->bytes, (int) state->size));
+	if (state->tabular && irt_partial_table_is_ready(state->vocabulary, state->size))
+	{
+		uint8_t *stored = palloc(VARHDRSZ + state->vocabulary->pattern_room);
+		const uint8_t *end =
+			irt_partial_table_store(state->vocabulary, state->bytes, stored + VARHDRSZ);
+
+		SET_VARSIZE(stored, end - stored);
+		PG_RETURN_POINTER(stored);
+	}
 
 	int n;
 	const IrtResponse *responses =
