@@ -1,6 +1,6 @@
 /* Standard errors come last and can need more memory than the search. */
-#ifndef IRT_FITTING_ERRORS_MEMORY_H
-#define IRT_FITTING_ERRORS_MEMORY_H
+#ifndef IRT_FITTING_MEMORY_H
+#define IRT_FITTING_MEMORY_H
 
 #include "core/fitting/fit.h"
 #include "core/fitting/search/objective.h"

@@ -1,4 +1,4 @@
-#include "core/fitting/errors/memory.h"
+#include "core/fitting/memory.h"
 
 /* The values that irt_terms_on_grid() tabulates: derivatives, log-probabilities and counts. */
 static size_t
