@@ -22,6 +22,9 @@ FROM (SELECT irt_bank('word' || i, irt_2pl(1 + i % 7 * 0.2, (i - 350) / 200.0)) 
 
 SELECT concat('<!DOCTYPE html><style>svg{max-width:100%}</style>',
               irt_plot_icc(model, data => data, marks => true),
+              (SELECT irt_plot_icc(bank, data => irt_responses(person, item, response, 1, name), by_group => true)
+               FROM (SELECT irt_bank(name, irt_2pl(1, i - 3)) AS bank FROM names) b, irt_simulate(bank, 600)
+               JOIN names ON i = person % 4 + 1 GROUP BY bank),
               irt_plot_icc(model, curves => 'boundary', together => true, marks => true, title => repeat('A long title ', 20)),
               irt_plot_information(model, thetas => '{0}', target => '{3}', width => 300),
               irt_plot_information(model, by_item => true),

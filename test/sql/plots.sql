@@ -119,6 +119,27 @@ LEFT JOIN LATERAL (SELECT * FROM irt_observed_curves(model, data, 4, by_group) o
                      AND near(x, theta, x_pixel) AND near(y, observed, y_pixel)) o ON true
 WHERE role = 'observed' GROUP BY 1, 2, 3 ORDER BY 1, 2, 3;
 
+-- More than two groups get a panel each, where a curve of a group's own lies over the reference's.
+CREATE TABLE three AS
+SELECT data, irt_fit(data, free_items => '{q1}') AS model
+FROM (SELECT irt_responses(person, item, response, 1, CASE WHEN person > 900 THEN 'second half' ELSE g END) AS data FROM answers) d;
+SELECT words(irt_plot_icc(model, '{q1, q2}', data, by_group => true), 'panel-title') AS title FROM three;
+SELECT panel, p.item, array_agg(DISTINCT p.group_id) FILTER (WHERE role = 'boundary') AS curves,
+       array_agg(DISTINCT p.group_id) FILTER (WHERE role = 'observed') AS dots, count(o.item) AS matched
+FROM three, points(irt_plot_icc(model, '{q1, q2}', data, by_group => true, n_bins => 4)) p
+LEFT JOIN LATERAL (SELECT * FROM irt_observed_curves(model, data, 4, true) o
+                   WHERE role = 'observed' AND (o.item, o.group_id, o.category) = (p.item, p.group_id, p.category)
+                     AND near(x, theta, x_pixel) AND near(y, observed, y_pixel)) o ON true
+GROUP BY 1, 2 ORDER BY 1, 2;
+
+-- The Wright map's scale ends near its last bars and dots, unless it is given.
+SELECT low, min(value), max(value)
+FROM fitted, unnest('{NULL, -4}'::float8[]) low, ticks(irt_plot_wright(model, data => data, theta_min => low))
+WHERE axis = 'y-ticks' GROUP BY 1 ORDER BY 1;
+SELECT (SELECT count(*) FROM points(irt_plot_wright(model, data => data)) WHERE role = 'persons') =
+       (SELECT count(*) FROM irt_wright_map(model, data => data) WHERE side = 'persons' AND share > 0) AS all_bars
+FROM fitted;
+
 -- The Wright map: its rows against scores and difficulties, and its picture against its rows.
 WITH scores AS (SELECT theta FROM (SELECT g, irt_pattern(item, response) AS pattern FROM answers GROUP BY person, g) p,
                                   fitted, irt_score(model, pattern, group_id => g))

@@ -25,6 +25,21 @@ write_item(const IrtPage *page, IrtWriter *out, IrtKey key)
 		irt_markup(out, "<bdi>%s</bdi>", irt_key_text(page->host, key));
 }
 
+static const char *
+statistic_label(const char *name)
+{
+	static const char *const labels[][2] = {
+		{"effect_size", "effect size"},       {"ets_delta", "ETS delta"},
+		{"point_biserial", "point-biserial"}, {"q3_adjusted", "adjusted Q3"},
+		{"rank_shift", "shift in ranks"},     {"rmsea", "RMSEA"},
+		{"slope_per_sd", "slope per SD"},     {"srmsr", "SRMSR"}};
+
+	for (size_t i = 0; i < sizeof labels / sizeof labels[0]; i++)
+		if (strcmp(name, labels[i][0]) == 0)
+			return labels[i][1];
+	return name;
+}
+
 static void
 write_finding(const IrtPage *page, IrtWriter *out, const IrtFinding *row)
 {
@@ -45,13 +60,15 @@ write_finding(const IrtPage *page, IrtWriter *out, const IrtFinding *row)
 		irt_markup(out, "factor <bdi>%s</bdi>", irt_key_text(host, *row->factor));
 	if (!row->statistic)
 		return;
-	irt_markup(out, " <span class=\"quiet\">(");
-	for (const char *c = row->statistic; *c; c++)
-		irt_markup(out, "%.*s", 1, *c == '_' && !isnan(row->value) ? " " : c);
+
+	const bool aside = row->item || row->group || row->factor;
+
+	irt_markup(out, aside ? " <span class=\"quiet\">(%s" : "<span>%s",
+			   statistic_label(row->statistic));
 	if (!isnan(row->value))
 		irt_markup(out, "&#160;%s",
 				   irt_number_text(host, row->value, fabs(row->value) < 1 ? 3 : 2));
-	irt_markup(out, ")</span>");
+	irt_markup(out, aside ? ")</span>" : "</span>");
 }
 
 /* The n findings of one kind. They come worst first, so those that find no room are the mildest. */

@@ -41,8 +41,10 @@ item_map(const IrtPage *page, double width)
 	const IrtModel *model = page->model;
 	IrtFigure *figure = irt_figure_new(host, 1, width);
 	IrtPanel *panel = figure->panels;
-	double easiest = INFINITY, hardest = -INFINITY, lowest = 0, highest = 0;
+	double easiest = INFINITY, hardest = -INFINITY, lowest = 0, highest = 0, low, high;
+	bool beyond = false;
 
+	irt_population_range(model, IRT_SDS_SHOWN + 1, &low, &high);
 	for (int pass = 0; pass < 2; pass++)
 		for (const IrtGroupItem *group_item = model->group_items;
 			 group_item < model->group_items + model->n_group_items; group_item++)
@@ -53,11 +55,13 @@ item_map(const IrtPage *page, double width)
 				continue;
 
 			const IrtItemSummary summary = irt_group_item_summary(host, group_item);
-			const double x = summary.difficulty.value, y = summary.discrimination.value;
+			const double difficulty = summary.difficulty.value, y = summary.discrimination.value;
+			const double x = fmax(low, fmin(difficulty, high));
 			const double *point = IRT_COPY(host, double, ((double[]){x, y, 0.4}), 3);
 
-			if (isnan(x) || isnan(y))
+			if (isnan(difficulty) || isnan(y))
 				continue;
+			beyond |= x != difficulty;
 			easiest = fmin(easiest, x);
 			hardest = fmax(hardest, x);
 			lowest = fmin(lowest, y);
@@ -79,6 +83,9 @@ item_map(const IrtPage *page, double width)
 	const double margin = fmax(0.05 * (hardest - easiest), 0.1 + 1e-3 * fabs(hardest));
 
 	figure->title = "Discrimination and difficulty";
+	if (beyond)
+		irt_figure_remark(host, figure,
+						  "Difficulties far beyond the persons are drawn at the edge.");
 	panel->x = (IrtAxis){"Difficulty", easiest - margin, hardest + margin};
 	panel->y = (IrtAxis){"Discrimination", 1.1 * lowest, 1.1 * highest + 1e-3};
 	return figure;
@@ -194,7 +201,8 @@ write_item_plot(const IrtPage *page, const IrtObservations *observations, int it
 							   .observations = observations,
 							   .by_group = (page->findings->kinds[item] & IRT_FOUND_ANY_DIF) != 0,
 							   .terse = true};
-	IrtPlotOptions options = sized((double) FULL_WIDTH / n_columns);
+	const bool wide = irt_icc_panels_an_item(&icc) > 1;
+	IrtPlotOptions options = sized(wide ? FULL_WIDTH : (double) FULL_WIDTH / n_columns);
 
 	options.items = &model->keys[item];
 	options.n_items = 1;
@@ -204,9 +212,8 @@ write_item_plot(const IrtPage *page, const IrtObservations *observations, int it
 
 	if (!figure)
 		return false;
-	figure->name = figure->panels[0].title;
-	figure->panels[0].title = NULL;
-	irt_markup(out, "<figure id=\"plot-%d\"><figcaption><b>", item);
+	figure->name = irt_key_text(host, model->keys[item]);
+	irt_markup(out, "<figure id=\"plot-%d\"%s><figcaption><b>", item, wide ? " data-by-group" : "");
 	irt_write_item_link(page, out, item, false);
 	irt_markup(out, "</b>");
 	irt_write_tags(out, page->findings->kinds[item]);

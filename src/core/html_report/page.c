@@ -47,6 +47,7 @@ static const char style[] =
 	"svg{display:block;width:100%;height:auto}\n"
 	"@media screen and (max-width:760px){figure{width:100%}"
 	"#item-plots figure,#item-plots.thirds figure{width:50%}#options figure{width:100%}}\n"
+	"#item-plots div figure[data-by-group]{width:100%}\n"
 	"@page{margin:14mm 12mm}\n"
 	"@media print{body{font-size:11px;padding:0;print-color-adjust:exact}nav{display:none}"
 	"h1{font-size:20px}h2{font-size:14px;margin-top:20px}dd{font-size:12px}"

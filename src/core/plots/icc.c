@@ -4,6 +4,8 @@
 #include "core/plots/icc_view.h"
 
 #define MOST_TERSE_CURVES 12
+#define SDS_AROUND_DOTS 3         /* in a small panel, where four would crowd them */
+#define NARROWEST_GROUP_PANEL 170 /* in pixels */
 
 const char *const irt_curve_kind_names[] = {"auto", "category", "boundary", "expected", NULL};
 
@@ -208,6 +210,38 @@ add_item(const IrtView *view, int *next_style, IrtPanel *panel)
 	}
 }
 
+/* The curves and dots of one group of the data, over the reference group's curve if that differs.
+ */
+static void
+add_item_in_group(IrtView view, int g, IrtPanel *panel)
+{
+	const IrtPlotScope *scope = view.scope;
+	const IrtModel *model = scope->model;
+	const IrtObservations *observations = view.icc->observations;
+	const IrtKey *key = &observations->data->groups[g];
+	const int group = model->grouped ? irt_key_find(model->groups, model->n_groups, *key) : 0;
+	const int first = view.first, end = view.end;
+	IrtStyle styles[IRT_MAX_CATEGORIES] = {{0}};
+
+	view.grouped = false;
+	view.end = first + 1;
+	for (int c = 0; c < view.n_curves; c++)
+		styles[c] = irt_view_style(&view, c, group);
+	for (int i = first; i < end; i++)
+	{
+		const IrtGroupItem *group_item = irt_scope_group_item(scope, i);
+
+		if (irt_group_item_serves(group_item, group))
+		{
+			add_curves(&view, group_item, styles, NULL, panel);
+			irt_view_add_dots(&view, group_item, &observations->by_group[g][scope->group_items[i]],
+							  styles, NULL, key, panel);
+		}
+		else if (view.n_curves == 1 && irt_group_item_serves(group_item, model->reference_group))
+			add_curves(&view, group_item, &(IrtStyle){IRT_GREY, 1}, "Reference group", panel);
+	}
+}
+
 /* Makes the panel's y axis wide enough for one more item. */
 static void
 extend_axis(const IrtView *view, IrtPanel *panel)
@@ -260,6 +294,61 @@ explain(const IrtPlotScope *scope, const IrtIccOptions *icc, IrtFigure *figure)
 		irt_figure_remark(scope->host, figure, "Dotted lines: difficulties.");
 }
 
+int
+irt_icc_panels_an_item(const IrtIccOptions *icc)
+{
+	return splits_dots(icc) && icc->observations->data->n_groups > 2
+			   ? icc->observations->data->n_groups
+			   : 1;
+}
+
+static bool
+dots_lie_within(const IrtPlotScope *scope, const IrtIccOptions *icc, double low, double high)
+{
+	const IrtObservations *observations = icc->observations;
+	bool within = true;
+
+	for (int g = 0; g < (splits_dots(icc) ? observations->data->n_groups : 1); g++)
+		for (int i = 0; i < scope->n_group_items; i++)
+		{
+			const IrtObservedCurve *seen =
+				(splits_dots(icc) ? observations->by_group[g] : observations->pooled) +
+				scope->group_items[i];
+
+			for (int b = 0; b < seen->n_bins; b++)
+				within &= seen->bins[b].theta > low && seen->bins[b].theta < high;
+		}
+	return within;
+}
+
+/* Small panels show less of theta, if that loses no dots. `narrowed` must outlive the scope. */
+static bool
+close_in_on_dots(IrtPlotScope *scope, const IrtIccOptions *icc, IrtPlotOptions *narrowed)
+{
+	*narrowed = *scope->options;
+	if (!icc->observations || !isnan(narrowed->theta_min) || !isnan(narrowed->theta_max) ||
+		(!icc->terse && scope->n_items * irt_icc_panels_an_item(icc) == 1))
+		return true;
+	irt_population_range(scope->model, SDS_AROUND_DOTS, &narrowed->theta_min, &narrowed->theta_max);
+	return !dots_lie_within(scope, icc, narrowed->theta_min, narrowed->theta_max) ||
+		   irt_scope_open(scope->host, scope->model, narrowed, scope->line.n_points, scope);
+}
+
+static const char *
+panel_title(const IrtView *view, bool split, int g)
+{
+	IrtHost *host = view->scope->host;
+	const IrtKey item =
+		view->scope->model->keys[irt_scope_group_item(view->scope, view->first)->key];
+	const char *group =
+		split ? irt_group_name(host, view->icc->observations->data->groups[g]) : NULL;
+
+	if (view->icc->terse)
+		return group;
+	return group ? irt_format(host, "%s: %s", irt_name_in_phrase(host, item), group)
+				 : irt_key_text(host, item);
+}
+
 IrtFigure *
 irt_figure_icc(IrtHost *host, const IrtModel *model, const IrtPlotOptions *options,
 			   const IrtIccOptions *icc)
@@ -267,10 +356,11 @@ irt_figure_icc(IrtHost *host, const IrtModel *model, const IrtPlotOptions *optio
 	static const char *const titles[] = {"Item characteristic curves",
 										 "Category characteristic curves",
 										 "Boundary characteristic curves", "Expected item scores"};
+	IrtPlotOptions narrowed;
 	IrtPlotScope scope;
 
 	if (!irt_scope_open(host, model, options, icc->terse ? 81 : 161, &scope) ||
-		!check_request(&scope, icc))
+		!check_request(&scope, icc) || !close_in_on_dots(&scope, icc, &narrowed))
 		return NULL;
 
 	IrtView *views = IRT_NEW_RAW(host, IrtView, scope.n_items);
@@ -285,19 +375,28 @@ irt_figure_icc(IrtHost *host, const IrtModel *model, const IrtPlotOptions *optio
 	const bool simple = n_curves == scope.n_items && n_curves > 1 && !icc->observations &&
 						(model->n_factors == 1 || options->direction);
 	const bool together = icc->together == IRT_AUTOMATIC ? simple : icc->together == IRT_YES;
-	IrtFigure *figure = irt_scope_figure(&scope, together ? 1 : scope.n_items, titles[icc->curves]);
+	const bool split = irt_icc_panels_an_item(icc) > 1 &&
+					   scope.n_items * irt_icc_panels_an_item(icc) <= IRT_MAX_PLOTTED_ITEMS;
+	const int n_each = split ? irt_icc_panels_an_item(icc) : 1;
+	IrtFigure *figure =
+		irt_scope_figure(&scope, together ? 1 : scope.n_items * n_each, titles[icc->curves]);
 	int next_style = n_curves > IRT_N_STYLES ? IRT_FAINT : 0;
 
-	for (int i = 0; i < scope.n_items; i++)
+	if (split && (icc->terse || scope.n_items > 1) &&
+		n_each * NARROWEST_GROUP_PANEL <= options->width)
+		figure->n_columns = n_each;
+	for (int p = 0; p < scope.n_items * n_each; p++)
 	{
-		IrtPanel *panel = &figure->panels[together ? 0 : i];
+		const IrtView *view = &views[p / n_each];
+		IrtPanel *panel = &figure->panels[together ? 0 : p];
 
-		if (!together)
-			panel->title =
-				irt_key_text(host, model->keys[irt_scope_group_item(&scope, views[i].first)->key]);
-		panel->x = irt_scope_axis(&scope, views[i].direction);
-		extend_axis(&views[i], panel);
-		add_item(&views[i], together ? &next_style : NULL, panel);
+		panel->title = together ? NULL : panel_title(view, split, p % n_each);
+		panel->x = irt_scope_axis(&scope, view->direction);
+		extend_axis(view, panel);
+		if (split)
+			add_item_in_group(*view, p % n_each, panel);
+		else
+			add_item(view, together ? &next_style : NULL, panel);
 	}
 	if (icc->terse)
 		figure->subtitle = NULL;

@@ -59,6 +59,9 @@ typedef struct IrtIccOptions
 	bool terse;                          /* for a small plot, which the page around it explains */
 } IrtIccOptions;
 
+/* The dots of more than two groups would hide one another, so each group gets a panel. */
+int irt_icc_panels_an_item(const IrtIccOptions *icc);
+
 IrtFigure *irt_figure_icc(IrtHost *host, const IrtModel *model, const IrtPlotOptions *options,
 						  const IrtIccOptions *icc);
 

@@ -5,8 +5,8 @@
 #include "core/latent/trait.h"
 
 #define DEFAULT_WIDTH 720
-#define SDS_SHOWN 4
 #define NARROWEST_RANGE 1e-3
+#define LONGEST_CODE 2 /* in bytes: a group's name that does not speak for itself */
 
 IrtPlotOptions
 irt_plot_defaults(void)
@@ -62,9 +62,8 @@ choose_items(IrtPlotScope *scope)
 					"there is no item to draw");
 }
 
-/* Every group on every factor, to round numbers. A scale that is nearly standard gets -4 to 4. */
-static void
-population_range(const IrtModel *model, double *low, double *high)
+void
+irt_population_range(const IrtModel *model, double sds, double *low, double *high)
 {
 	const int n = model->n_factors;
 
@@ -75,7 +74,7 @@ population_range(const IrtModel *model, double *low, double *high)
 		{
 			const IrtTrait trait = irt_trait_population(model, g, f);
 			const double sd = trait.sd;
-			const double reach = SDS_SHOWN * (sd < 1 && (sd > 0.2 || model->fit) ? 1 : sd);
+			const double reach = sds * (sd < 1 && (sd > 0.2 || model->fit) ? 1 : sd);
 
 			*low = fmin(*low, trait.mean - fmax(reach, NARROWEST_RANGE));
 			*high = fmax(*high, trait.mean + fmax(reach, NARROWEST_RANGE));
@@ -93,7 +92,7 @@ choose_thetas(IrtPlotScope *scope, int n_points)
 	const IrtPlotOptions *options = scope->options;
 	double low, high;
 
-	population_range(scope->model, &low, &high);
+	irt_population_range(scope->model, IRT_SDS_SHOWN, &low, &high);
 	low = isnan(options->theta_min) ? low : options->theta_min;
 	high = isnan(options->theta_max) ? high : options->theta_max;
 	if (fabs(options->theta_min) > IRT_MAX_PARAMETER ||
@@ -230,5 +229,7 @@ irt_group_item_name(IrtHost *host, const IrtModel *model, const IrtGroupItem *gr
 const char *
 irt_group_name(IrtHost *host, IrtKey group)
 {
-	return irt_format(host, "Group %s", irt_name_in_phrase(host, group));
+	const bool is_word = group.text && strlen(irt_key_text(host, group)) > LONGEST_CODE;
+
+	return irt_format(host, "%s%s", is_word ? "" : "Group ", irt_name_in_phrase(host, group));
 }

@@ -8,6 +8,7 @@
 #include "core/plots/plot.h"
 
 #define IRT_THETA "\u03b8"
+#define IRT_SDS_SHOWN 4
 
 typedef struct IrtPlotScope
 {
@@ -19,6 +20,12 @@ typedef struct IrtPlotScope
 	int n_items;
 	IrtLine line; /* equally spaced, from one end of the axis to the other */
 } IrtPlotScope;
+
+/*
+ * So many SDs of every group on every factor, to round numbers. A scale that is nearly standard
+ * gets -sds to sds.
+ */
+void irt_population_range(const IrtModel *model, double sds, double *low, double *high);
 
 bool irt_scope_open(IrtHost *host, const IrtModel *model, const IrtPlotOptions *options,
 					int n_points, IrtPlotScope *scope);

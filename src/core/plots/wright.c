@@ -8,6 +8,7 @@
 #define MOST_BINS 48
 #define PERSONS_SHARE 0.3   /* of the width */
 #define NARROWEST_COLUMN 13 /* for an item and its name, in pixels */
+#define LEAST_DENSITY 0.01  /* of the population's highest, which is three SDs out */
 #define FARTHEST 0.5 /* that the scale grows at each end to take in items, in its own spans */
 
 static void
@@ -155,6 +156,40 @@ show_item_columns(const IrtPlotScope *scope, const Column *columns, int n, IrtPa
 	panel->x = (IrtAxis){"Item", -0.5, n - 0.5, .names = names, .n_names = n};
 }
 
+/* Cuts the scale down to the bars and dots, at each end that the options leave open. */
+static void
+trim_scale(const IrtPlotOptions *options, const IrtWrightMap *map, IrtFigure *figure)
+{
+	const IrtAxis whole = figure->panels[0].y;
+	double low = INFINITY, high = -INFINITY;
+
+	for (int p = 0; p < figure->n_panels; p++)
+		for (const IrtSeries *series = figure->panels[p].first; series; series = series->next)
+		{
+			const double least = p == 0 && map->of_population
+									 ? LEAST_DENSITY * irt_max(series->x, (size_t) series->n_points)
+									 : 0;
+
+			for (int i = 0; i < series->n_points; i++)
+				if ((series->kind == IRT_DOTS || series->x[i] > least) &&
+					series->y[i] >= whole.low && series->y[i] <= whole.high)
+				{
+					low = fmin(low, series->y[i] - 1.5 * map->step);
+					high = fmax(high, series->y[i] + 1.5 * map->step);
+				}
+		}
+	for (IrtPanel *panel = figure->panels; low < high && panel < figure->panels + figure->n_panels;
+		 panel++)
+	{
+		panel->y.low = isnan(options->theta_min)
+						   ? fmax(whole.low, map->step * floor(low / map->step + 1e-9))
+						   : whole.low;
+		panel->y.high = isnan(options->theta_max)
+							? fmin(whole.high, map->step * ceil(high / map->step - 1e-9))
+							: whole.high;
+	}
+}
+
 IrtFigure *
 irt_figure_wright(IrtHost *host, const IrtModel *model, const IrtPlotOptions *options,
 				  const IrtWrightMap *map)
@@ -199,5 +234,6 @@ irt_figure_wright(IrtHost *host, const IrtModel *model, const IrtPlotOptions *op
 						  irt_format(host,
 									 "Difficulties beyond the scale, and not shown: %d of %d.",
 									 n_beyond, map->n_thresholds));
+	trim_scale(options, map, figure);
 	return figure;
 }

@@ -228,7 +228,7 @@ irt_draw_axes(const IrtCanvas *canvas)
 {
 	const IrtPanel *panel = canvas->panel;
 	const double width = canvas->area.right - canvas->area.left;
-	const double spacing = widest_tick(canvas->host, &panel->x) + 26;
+	const double spacing = widest_tick(canvas->host, &panel->x) + 16;
 	const Ticks across = panel->x.names ? (Ticks){0, 1, panel->x.n_names}
 										: ticks_of(&panel->x, fmin(10, fmax(2, width / spacing)));
 	const IrtTextBlock label = x_label(&panel->x, width);
