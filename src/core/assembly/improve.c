@@ -10,7 +10,7 @@
 #define LAST_GAP_OF_SEVERAL 0.015
 #define USUAL_WORK 1.5e9
 #define PATIENCE 3
-#define MAX_WORK 1e10
+#define MAX_WORK 4e10
 
 #define SMALLEST_SHORTFALL 1e-7 /* in the score, that the solver can tell from none */
 
