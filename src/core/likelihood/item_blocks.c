@@ -11,13 +11,20 @@
  *
  * Which items share an item block: each further member saves an addition for every pattern that
  * has it, at the nodes that a posterior touches, but multiplies the rows that must be built at all
- * nodes. So an item block grows while each row is still read READS_PER_ROW times.
+ * nodes. So an item block grows while each row is still read READS_PER_ROW times. A table also has
+ * a copy of every item that stands alone, so there is none unless it saves READS_PER_COPY for each
+ * row.
  *
  * How many blocks of patterns: more of them spread better over threads, but each builds its own
  * table. So a block's work is kept at WORK_PER_OVERHEAD times that overhead or more.
  */
 #define READS_PER_ROW 64
+#define READS_PER_COPY 4
 #define WORK_PER_OVERHEAD 20
+
+/* Counts of more values than this are not in the cache, and take so many times as long to move. */
+#define CACHED_VALUES 2.5e5
+#define UNCACHED_COST 8
 
 #define MOST_ITEM_BLOCK_ROWS 128 /* seven binary items */
 #define MOST_TABLE_VALUES 4e6    /* 32 MB for each thread */
@@ -100,7 +107,7 @@ form_item_blocks(const Blocker *blocker, int group, IrtItemBlocks *item_blocks, 
 	const double affordable =
 		fmin(MOST_ITEM_BLOCK_ROWS, 4 * MOST_TABLE_VALUES / blocker->nodes / model->n_group_items);
 	uint32_t first = 0, span = 0;
-	double room = 0;
+	double room = 0, saved = 0;
 
 	for (int e = 0; e < model->n_group_items; e++)
 	{
@@ -124,13 +131,15 @@ form_item_blocks(const Blocker *blocker, int group, IrtItemBlocks *item_blocks, 
 			span = 1;
 			room = most_rows;
 		}
+		saved += span > 1 ? exposure[e] * blocker->touched / blocker->nodes : 0;
 		member_of[e] = item_blocks->n_members;
 		item_blocks->members[item_blocks->n_members++] = (IrtMember){e, skips, first, span};
 		span *= radix;
 	}
 	item_blocks->n_rows = first + span;
-	if (item_blocks->n_item_blocks < item_blocks->n_members || blocker->n_specifics > 0)
+	if (saved > READS_PER_COPY * item_blocks->n_rows || blocker->n_specifics > 0)
 		return;
+	item_blocks->n_item_blocks = item_blocks->n_members;
 	item_blocks->n_rows = first = 0;
 	for (int e = 0; e < model->n_group_items; first += model->group_items[e++].item.n_categories)
 		if (member_of[e] >= 0)
@@ -205,7 +214,8 @@ count_blocks(const Blocker *blocker, int group)
 			 : (1.5 * fmin(n_answers, item_blocks->n_item_blocks) + 10) * blocker->touched);
 	/* Every block builds and distributes the table anew, and repeats the commonest subpatterns. */
 	const double overhead =
-		(4.0 * item_blocks->n_rows + 4.0 * item_blocks->n_members) * blocker->nodes / IRT_LANES;
+		(4.0 * item_blocks->n_rows + 4.0 * item_blocks->n_members) * blocker->nodes / IRT_LANES *
+		(item_blocks->n_members * blocker->nodes > CACHED_VALUES ? UNCACHED_COST : 1);
 	const double wanted =
 		blocker->n_specifics > 0 ? INFINITY : fmax(BLOCK_WORK, WORK_PER_OVERHEAD * overhead);
 	const double each = fmin(wanted, fmax(MOST_BLOCK_WORK, overhead));
