@@ -18,6 +18,9 @@
 /* How many multiplications BLAS does in the time of one scattered update. */
 #define BLAS_ADVANTAGE 25
 
+/* A large matrix is not in the cache, so a scattered update asks for later rows early. */
+#define ROWS_AHEAD 2
+
 IrtSparseLanes
 irt_sparse_lanes_new(IrtHost *host, int n_free)
 {
@@ -128,8 +131,18 @@ scatter(IrtOuterSum *sum, const IrtSparseLanes *vectors, int first, int end, dou
 		}
 		/* Indexes mostly ascend, and then these all lie in one row of the lower triangle. */
 		if (indexes[i] > highest)
+		{
+			double *row = sum->matrix + a * size;
+			const double *ahead = sum->matrix + indexes[IRT_MIN(i + ROWS_AHEAD, n - 1)] * size;
+
 			for (size_t j = 0; j <= i; j++)
-				sum->matrix[a * size + indexes[j]] += ((const double *) products)[j];
+			{
+				const int column = indexes[j];
+
+				__builtin_prefetch(ahead + column);
+				row[column] += ((const double *) products)[j];
+			}
+		}
 		else
 			for (size_t j = 0; j <= i; j++)
 				sum->matrix[IRT_MAX(a, (size_t) indexes[j]) * size +
