@@ -157,6 +157,13 @@ FROM fitted, points(irt_plot_wright(model, data => data, group_id => 'z')) p,
      irt_wright_map(model, data => data, group_id => 'z') w
 WHERE role = 'persons' AND side = 'persons' AND near(y, theta, y_pixel);
 
+-- The steps of counts and bounded scores are no parameters, but the map and the marks show them all the same.
+SELECT DISTINCT w.item, w.category, round(w.theta::numeric, 4) AS theta, abs(w.theta - i.thresholds[w.category::int]) < 1e-12 AS as_listed,
+       near(x, w.theta, x_pixel) AS marked
+FROM (SELECT irt_bank(key, item) AS model FROM (VALUES ('count', irt_binomial(2, 1, 3)), ('score', irt_continuous(2, -1, 1, 3))) v (key, item)) b,
+     irt_wright_map(model) w, irt_items(model) i, points(irt_plot_icc(model, marks => true)) p
+WHERE w.item = i.item AND (w.item, w.category, 'difficulty') = (p.item, p.category, p.role) ORDER BY 1, 2;
+
 -- Without data it shows the population: a standard normal has 0.07926 between 0 and 0.2.
 SELECT round(share::numeric, 5) AS share FROM bank, irt_wright_map(model) WHERE abs(theta - 0.1) < 1e-9;
 

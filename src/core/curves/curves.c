@@ -134,22 +134,6 @@ irt_item_along(IrtHost *host, const IrtItem *item, const double *direction)
 	return along;
 }
 
-double *
-irt_item_difficulties(IrtHost *host, const IrtItem *item)
-{
-	double *difficulties = IRT_NEW(host, double, item->n_categories);
-	const IrtMark mark = irt_mark(host);
-	int n;
-	const IrtQuantity *quantities = irt_item_describe(host, item, NULL, &n);
-
-	difficulties[0] = NAN;
-	for (int i = 0; i < n; i++)
-		if (strcmp(quantities[i].name, "difficulty") == 0)
-			difficulties[quantities[i].category] = quantities[i].value;
-	irt_release(host, mark);
-	return difficulties;
-}
-
 void
 irt_line_etas(const IrtItem *item, const IrtLine *line, double *etas)
 {

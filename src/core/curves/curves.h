@@ -40,9 +40,6 @@ double *irt_factor_direction(IrtHost *host, const IrtModel *model, int factor);
 /* The item as it acts along a direction through the origin: an item of one factor. */
 IrtItem irt_item_along(IrtHost *host, const IrtItem *item, const double *direction);
 
-/* The difficulty of each category of a one-factor item; NaN for the lowest. */
-double *irt_item_difficulties(IrtHost *host, const IrtItem *item);
-
 /* The points thetas[i] * direction. The direction may be NULL if there is one factor. */
 typedef struct IrtLine
 {

@@ -1,6 +1,7 @@
 /* Item characteristic curves: of categories, boundaries or expected scores. */
 #include <math.h>
 
+#include "core/model/estimates.h"
 #include "core/plots/icc_view.h"
 
 #define MOST_TERSE_CURVES 12
@@ -127,7 +128,8 @@ add_marks(const IrtView *view, const IrtGroupItem *group_item, const IrtItem *al
 		  const IrtStyle *styles, IrtPanel *panel)
 {
 	IrtHost *host = view->scope->host;
-	const double *difficulties = irt_item_difficulties(host, along);
+	const double *thresholds =
+		irt_group_item_summary(host, &(IrtGroupItem){.item = *along}).thresholds;
 	const int decimals = 2 + irt_step_decimals(irt_round_step(panel->x.high - panel->x.low, 10));
 
 	for (int k = 1; k < along->n_categories; k++)
@@ -135,16 +137,16 @@ add_marks(const IrtView *view, const IrtGroupItem *group_item, const IrtItem *al
 		const int curve = view->kind == IRT_CURVES_EXPECTED ? 0 : k - view->lowest;
 		IrtSeries mark = irt_group_item_series(view->scope, group_item, "difficulty");
 
-		if (isnan(difficulties[k]))
+		if (!isfinite(thresholds[k - 1]))
 			continue;
 
-		const char *note = irt_number_text(host, difficulties[k], decimals);
+		const char *note = irt_number_text(host, thresholds[k - 1], decimals);
 
 		mark.kind = IRT_GUIDES;
 		mark.style = styles[curve];
 		mark.category = irt_key_text(host, along->categories[k]);
 		mark.n_points = 1;
-		mark.x = &difficulties[k];
+		mark.x = &thresholds[k - 1];
 		mark.y = curves_at(view, along, mark.x, 1) + curve;
 		mark.notes = IRT_COPY(host, const char *, &note, 1);
 		irt_panel_add(host, panel, mark);

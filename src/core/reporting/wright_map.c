@@ -1,3 +1,4 @@
+#include "core/model/estimates.h"
 #include "core/reporting/wright_map.h"
 
 #include "core/base/vector.h"
@@ -20,12 +21,13 @@ irt_wright_thresholds(IrtHost *host, const IrtModel *model, const int *group_ite
 		const IrtMark mark = irt_mark(host);
 		const IrtItem along =
 			irt_item_along(host, &model->group_items[group_items[i]].item, direction);
-		const double *difficulties = irt_item_difficulties(host, &along);
+		const double *thresholds =
+			irt_group_item_summary(host, &(IrtGroupItem){.item = along}).thresholds;
 
 		for (int k = 1; k < along.n_categories; k++)
-			if (!isnan(difficulties[k]))
+			if (isfinite(thresholds[k - 1]))
 				map->thresholds[map->n_thresholds++] =
-					(IrtThreshold){group_items[i], k, difficulties[k]};
+					(IrtThreshold){group_items[i], k, thresholds[k - 1]};
 		irt_release(host, mark);
 		host->poll(host);
 	}
@@ -41,7 +43,7 @@ static void
 add_population(const IrtModel *model, int group, IrtWrightMap *map)
 {
 	const IrtTrait trait = irt_trait_population(model, group, map->factor);
-	const double weight = model->group_n && model->group_n[group] > 0 ? model->group_n[group] : 1;
+	const double weight = model->group_n[group] > 0 ? model->group_n[group] : 1;
 	double below = 0;
 
 	for (int b = 0; b < map->n_bins; b++)
