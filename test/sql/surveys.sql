@@ -65,6 +65,9 @@ WHERE parameter = 'weight';
 SELECT term, estimate FROM collected,
      irt_latent(irt_fit(data, weights => 'sampling', constraints => '[{"rule": "fix", "parameter": "weight", "terms": ["region=west"], "value": 0.25}]'))
 WHERE fixed AND term IS NOT NULL;
+SELECT term, tied_to FROM collected,
+     irt_latent(irt_fit(data, weights => 'sampling', constraints => '[{"rule": "equal", "parameter": "weight", "terms": ["region=north", "region=west"]}]'))
+WHERE tied_to IS NOT NULL;
 SELECT count(infit) AS infit, count(p) AS p, min(reason) AS reason
 FROM fitted, irt_item_fit(model, (SELECT irt_collect(pattern, weight, NULL, background, school) FROM pupils WHERE region = 'west'));
 

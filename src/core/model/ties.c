@@ -1,3 +1,4 @@
+#include "core/data/covariates.h"
 #include "core/model/ties.h"
 
 #include <math.h>
@@ -130,7 +131,7 @@ irt_latent_ties(IrtHost *host, const IrtModel *model, IrtLatentParameter *parame
 			p->estimate = (IrtEstimate){p->estimate.value, NAN, NAN, NAN, true};
 		if (p->other_factor >= 0 || p->covariate >= 0)
 		{
-			const IrtKey term = p->covariate >= 0 ? irt_key_integer(p->covariate + 1)
+			const IrtKey term = p->covariate >= 0 ? irt_term_name(model->terms, p->covariate)
 												  : model->factors[p->other_factor];
 			const char *text =
 				irt_format(host, "%s with %s", irt_key_text(host, key), irt_key_text(host, term));
