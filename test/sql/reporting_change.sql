@@ -41,6 +41,15 @@ WHERE a.factor = 't1' AND b.factor = 't2';
 SELECT c.* FROM models, irt_change(two, irt_to_pattern('{"a1": 1, "b1": 1}'::jsonb), method => 'ml') c;
 SELECT c.* FROM models, irt_change(two, NULL, group_id => 0) c;
 SELECT * FROM irt_change(NULL, NULL);
+SELECT * FROM irt_change('{"failed": "too few persons"}', '{"a1": 1}', on_invalid => 'null');
+SELECT * FROM irt_change('{"failed": "too few persons"}', '{"a1": 1}');
+
+-- With 10 clusters the limits of a mean change are Student's, on 9 degrees of freedom: 2.2622.
+SELECT round(((upper - change) / se)::numeric, 4) AS t
+FROM irt_mean_change((SELECT irt_fit(irt_responses(person, item, response, 1, NULL, NULL, person % 10), 'rasch',
+        factors => '{"t1": ["a1", "a2", "a3"], "t2": ["b1", "b2", "b3"]}',
+        constraints => '[{"rule": "equal", "items": ["a1", "b1"]}, {"rule": "free", "parameter": "mean", "factors": ["t2"]}]')
+    FROM answers WHERE item ~ '[ab][123]'));
 
 SELECT irt_mean_change(three) FROM models;
 SELECT irt_mean_change(three, 't1', 't4') FROM models;

@@ -1,3 +1,4 @@
+#include "core/model/along.h"
 #include "core/reporting/change.h"
 
 #include <math.h>
@@ -8,13 +9,8 @@
 static bool
 find_factor(IrtHost *host, const IrtModel *model, const IrtKey *name, int *factor)
 {
-	*factor = -1;
-	for (int f = 0; name && f < model->n_factors; f++)
-		if (irt_key_equal(model->factors[f], *name))
-			*factor = f;
-	return !name || *factor >= 0 ||
-		   IRT_FAIL(host, IRT_UNKNOWN, "irt_latent(model) lists a model's factors.",
-					"factor \"%s\" is not in the model", irt_key_text(host, *name));
+	*factor = name ? irt_factor_named(host, model, name, NULL) : -1;
+	return !name || *factor >= 0;
 }
 
 /* Of two factors, the only one whose mean is fixed in the reference group; or -1. */
@@ -101,13 +97,14 @@ irt_group_change(const IrtModel *model, int group, IrtOccasions at, double *sd)
 	const double *means = irt_population(model, group);
 
 	*sd = sd_of_difference(means + n, n, at);
-	return with_limits(means[at.to] - means[at.from],
-					   model->change_se ? stored_error(model, group, at, false) : NAN);
+	return irt_estimate_in(
+		model, with_limits(means[at.to] - means[at.from],
+						   model->change_se ? stored_error(model, group, at, false) : NAN));
 }
 
 /*
- * A shrunk change errs by the prior's share of it times how far the person is from the prior's mean
- *. That mean is an estimate, and so is the variance about it, which cannot be negative:
+ * A shrunk change errs by the prior's share of it times how far the person is from the prior's
+ * mean. That mean is an estimate, and so is the variance about it, which cannot be negative:
  * its expected value is that of a normal cut at 0, and lies above a small estimate.
  */
 static double

@@ -72,30 +72,39 @@ PG_ENTRY(irt_mean_change, 1)
 	PG_RETURN_VOID();
 }
 
-PG_ENTRY(irt_change, 0)
+/* As in irt_score, a job whose model is missing or cannot be used keeps its persons. */
+static Datum
+without_change(FunctionCallInfo fcinfo, const char *status)
 {
 	PgRows rows;
 
-	/* As in irt_score, a job whose model is missing keeps its persons. */
+	pg_rows_begin(&rows, fcinfo);
+	for (int c = 0; c < N_COLUMNS_BEFORE_STATUS; c++)
+		pg_rows_null(&rows);
+	pg_rows_text(&rows, status);
+	pg_rows_end_row(&rows);
+	PG_RETURN_VOID();
+}
+
+PG_ENTRY(irt_change, 0)
+{
 	if (PG_ARGISNULL(ARG_MODEL))
-	{
-		pg_rows_begin(&rows, fcinfo);
-		for (int c = 0; c < N_COLUMNS_BEFORE_STATUS; c++)
-			pg_rows_null(&rows);
-		pg_rows_text(&rows, "no_model");
-		pg_rows_end_row(&rows);
-		PG_RETURN_VOID();
-	}
+		return without_change(fcinfo, "no_model");
 
 	const IrtScoreMethod method =
 		pg_arg_choice(fcinfo, ARG_METHOD, "method", irt_score_method_names);
 	const PgPersonArguments arguments = {ARG_GROUP_ID, ARG_COVARIATES, ARG_ON_INVALID,
 										 .needs_prior = irt_method_uses_prior(method)};
-	PgCachedModel *cached = pg_cached_model(fcinfo, ARG_MODEL);
+	IrtScorer *scorer;
+	PgCachedModel *cached = pg_scoring_model(fcinfo, &arguments, &scorer);
+
+	if (!scorer)
+		return without_change(fcinfo, irt_score_status_name(IRT_SCORE_INVALID));
+
 	const IrtModel *model = cached->model;
 	const IrtOccasions occasions = read_occasions(host, fcinfo, ARG_FROM_FACTOR, model);
-	IrtScorer *scorer = pg_scorer(cached);
 	IrtScore score;
+	PgRows rows;
 
 	pg_host_check(host, irt_score_require_method(host, model, method));
 
