@@ -112,6 +112,15 @@ pg_host_init(IrtHost *host)
 	host->error.status = IRT_OK;
 }
 
+/* The core writes UTF-8, and may have cut it inside a character. */
+static const char *
+in_server_encoding(const char *text)
+{
+	const int length = pg_encoding_verifymbstr(PG_UTF8, text, (int) strlen(text));
+
+	return pg_any_to_server(pnstrdup(text, length), length, PG_UTF8);
+}
+
 void
 pg_host_raise(const IrtHost *host)
 {
@@ -131,12 +140,11 @@ pg_host_raise(const IrtHost *host)
 	if (error->status == IRT_OK)
 		elog(ERROR, "irt failed without saying why");
 
-	const int length =
-		pg_encoding_verifymbstr(PG_UTF8, error->message, (int) strlen(error->message));
-	const char *message = pg_any_to_server(pnstrdup(error->message, length), length, PG_UTF8);
+	const char *message = in_server_encoding(error->message);
+	const char *hint = error->hint ? in_server_encoding(error->hint) : NULL;
 
 	ereport(ERROR, (errcode(sqlstates[error->status]), errmsg("%s", message),
-					error->hint ? errhint("%s", error->hint) : 0));
+					hint ? errhint("%s", hint) : 0));
 }
 
 void

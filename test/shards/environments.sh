@@ -81,3 +81,6 @@ same "a standby" '"Other place"' -d utf8 -U ordinary -p $standby_port
 snowman=$(sql -d utf8 -c "SELECT \"Other place\".irt_responses(1, '☃'::text, 1)")
 [[ $(sql -d latin1 -c "SELECT * FROM irt_classical('$snowman')" 2>&1 || true) == *'has no equivalent in encoding "LATIN1"'* ]]
 echo "ok: text outside the encoding"
+
+[[ $(sql -d latin1 -c "SELECT irt_fit(irt_responses(1, 1, '§'::text))" 2>&1 || true) == *"NULLIF(response, '§')"* ]]
+echo "ok: a hint in the database's encoding"
