@@ -8,6 +8,7 @@ FROM unnest('{normal, skew, floor}'::text[]) trait, (VALUES ('clinical', 'grm', 
      (VALUES (200, 0, 60), (1000, 15, 60), (20000, 0, 12)) v (n, quick, "full");
 INSERT INTO conditions (condition, trait, family, n_items, n_persons, n_groups, gap, design, reversed_share, full_replications) VALUES
     ('floor, clinical, 2 groups', 'floor', 'grm', 10, 2000, 2, -1, 'complete', 0,   40),
+    ('two peaks, clinical',   'two peaks', 'grm', 10, 2000, 1,  0, 'complete', 0,   40),
     ('skew, ability, booklets',   'skew',  '2pl', 32, 2000, 1,  0, 'booklet',  0.2, 40);
 UPDATE items SET slope = 1.5 + 1.5 * spread(item, 2), difficulties = ARRAY(SELECT 0.2 + 1.2 * spread(item, 3) + 0.7 * k FROM generate_series(-1, 1) k)
 WHERE condition ~ 'clinical';

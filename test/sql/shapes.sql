@@ -127,6 +127,11 @@ FROM models, (SELECT *, sqrt(sum(weight * (theta - mean) ^ 2) OVER (PARTITION BY
               FROM (SELECT d.*, sum(weight * theta) OVER (PARTITION BY group_id) AS mean FROM by_group, irt_density(whole) d) d) d
 GROUP BY 1 ORDER BY 1;
 
+-- A floor, which the first group has, gets closer knots.
+SELECT jsonb_array_length(parts::text::jsonb -> 'shapes' -> 0) AS floor,
+       (SELECT jsonb_array_length(irt_fit(irt_simulate_data(bank, 3000), latent => 'smooth')::text::jsonb -> 'shapes' -> 0) FROM models) AS normal
+FROM by_group;
+
 -- Where it cannot apply.
 SELECT irt_fit(data, latent => 'bumpy') FROM chunks;
 SELECT irt_fit(data, latent => 'smooth', factors => '{"x": [1, 2, 3, 4], "y": [5, 6, 7, 8]}') FROM chunks;

@@ -9,15 +9,29 @@
 
 #define N ((size_t) IRT_SHAPE_TERMS)
 
-/* The prior's SD is one of these, each twice the last. test/calibration/shapes.sql chose them. */
+/*
+ * The SD of the greatest marginal likelihood is sought among doublings of the least. It suits the
+ * density, but shrinks tails and floors so much that the unit of theta is off by more than its
+ * error. So the prior takes each doubling twice, up to the most. test/calibration/shapes.sql chose
+ * these constants, and those of a spike.
+ */
 #define LEAST_SD 0.25
-#define N_SDS 8
-#define FIRST_SD 1.0
+#define MOST_SD 4.0
 
-/* A round gets this near its maximum, in log-likelihood, or stops after so many iterations. */
-#define ROUND_TOLERANCE 0.02
-#define ROUND_ITERATIONS 10
-#define MOST_ROUNDS 12
+/* A spike, such as a floor, is a knot of this weight whose neighbours average this share of it. */
+#define SPIKE_WEIGHT 0.05
+#define SPIKE_SIDES 0.8
+
+/* A spike's SD grows from the most above, by the cube root of the persons between these numbers. */
+#define LEAST_SPIKE_PERSONS 500
+#define MOST_SPIKE_PERSONS 20000
+
+/* A stage gets this near its maximum, in log-likelihood, or stops after so many iterations. */
+#define NORMAL_TOLERANCE 1
+#define ROUGH_TOLERANCE 0.02
+#define LAST_TOLERANCE 1e-5
+#define NORMAL_ITERATIONS 10
+#define STAGE_ITERATIONS 50
 
 static int
 free_index(const IrtModel *model, const IrtParameterMap *map, int group, size_t term)
@@ -38,101 +52,99 @@ set_prior(const IrtObjective *objective, int group, double sd)
 		*prior_of(objective, group, j) = (IrtPrior){IRT_PRIOR_NORMAL, {0, sd}};
 }
 
-/* A group's information along its principal axes. Away from a maximum some may be below 0. */
+/*
+ * A group's log-likelihood as a quadratic in the coefficients, along its principal axes. The mean
+ * and variance are at their best, since the items follow them wherever they are held.
+ */
 typedef struct Axes
 {
-	double vectors[N * N];
-	double values[N];
+	double information[N];
+	double gradient[N]; /* at a normal trait */
 } Axes;
 
 static Axes
-axes_of(const IrtObjective *objective, int group)
+axes_of(const IrtSearch *search, int group)
 {
+	const IrtModel *model = search->objective.model;
+	const IrtMoments moments = irt_moments(model, search->at.details->stats.moments, group);
+	const double *terms = irt_shape_terms(model, group);
+	double information[N + 2][N + 2], gradient[N + 2], vectors[N * N];
 	Axes axes;
 
-	memcpy(axes.vectors, objective->model->shapes[group].information, sizeof axes.vectors);
-	if (!irt_eigen(objective->host, axes.vectors, N, axes.values))
-		memset(&axes, 0, sizeof axes);
+	irt_shape_information(search->objective.host, moments, (double *) information);
+	for (size_t i = 0; i < N + 2; i++)
+		gradient[i] = irt_dot(information[i] + 2, terms, N);
+	irt_add_scaled(gradient, 1, moments.shaped, N + 2);
+	for (size_t pivot = 0; pivot < 2; pivot++)
+		for (size_t i = pivot + 1; information[pivot][pivot] > 0 && i < N + 2; i++)
+		{
+			const double slope = information[i][pivot] / information[pivot][pivot];
+
+			irt_add_scaled(information[i], -slope, information[pivot], N + 2);
+			gradient[i] -= slope * gradient[pivot];
+		}
 	for (size_t i = 0; i < N; i++)
-		axes.values[i] = fabs(axes.values[i]);
+		memcpy(vectors + i * N, information[2 + i] + 2, N * sizeof(double));
+	if (!irt_eigen(search->objective.host, vectors, N, axes.information))
+		return (Axes){0};
+	for (size_t a = 0; a < N; a++)
+	{
+		axes.information[a] = fmax(axes.information[a], 0);
+		axes.gradient[a] = irt_dot(vectors + a * N, gradient + 2, N);
+	}
 	return axes;
 }
 
-/* Finds the observed information of each shape if all else were known, and makes it definite. */
-static bool
-measure_shapes(const IrtObjective *objective)
-{
-	IrtHost *host = objective->host;
-	const IrtMark mark = irt_mark(host);
-	IrtModel held = *objective->model;
-	IrtObjective plain = *objective;
-
-	held.group_items = IRT_COPY(host, IrtGroupItem, held.group_items, held.n_group_items);
-	for (int e = 0; e < held.n_group_items; e++)
-		held.group_items[e] = (IrtGroupItem){held.group_items[e].key, held.group_items[e].group,
-											 held.group_items[e].item, held.group_items[e].n};
-	plain.model = &held;
-	plain.map = irt_map_new(host, &held);
-	plain.pooling = NULL;
-
-	const IrtRequest request = irt_objective_request(&plain, IRT_ASK_OBSERVED);
-	IrtStats stats = irt_stats_new(host, &request);
-
-	if (!irt_objective_ask(&plain, request, &stats))
-		return false;
-	irt_symmetrize(stats.observed, plain.map->n_free);
-	for (int g = 0; g < held.n_groups; g++)
-	{
-		double *matrix = held.shapes[g].information;
-
-		for (size_t i = 0; i < N * N; i++)
-			matrix[i] =
-				stats.observed[(size_t) free_index(&held, plain.map, g, i / N) * plain.map->n_free +
-							   free_index(&held, plain.map, g, i % N)];
-
-		const Axes axes = axes_of(objective, g);
-
-		memset(matrix, 0, N * N * sizeof(double));
-		for (size_t a = 0; a < N; a++)
-			for (size_t i = 0; i < N; i++)
-				irt_add_scaled(matrix + i * N, axes.values[a] * axes.vectors[a * N + i],
-							   axes.vectors + a * N, N);
-	}
-	irt_release(host, mark);
-	return true;
-}
-
-/* Takes the log-likelihood as a quadratic about the present point, and integrates the shape out. */
+/* Integrates the shape out of that quadratic. */
 static double
 best_sd(const IrtSearch *search, int group)
 {
-	const IrtObjective *objective = &search->objective;
-	const Axes axes = axes_of(objective, group);
-	const double *terms = irt_shape_terms(objective->model, group);
-	const double present = prior_of(objective, group, 0)->arguments[1];
-	double best = present, highest = -INFINITY;
+	const Axes axes = axes_of(search, group);
+	double best = LEAST_SD, highest = -INFINITY;
 
-	for (int step = 0; step < N_SDS; step++)
+	for (int step = 0; ldexp(LEAST_SD, step) <= MOST_SD; step++)
 	{
 		const double sd = ldexp(LEAST_SD, step);
 		double marginal = 0;
 
 		for (size_t a = 0; a < N; a++)
-		{
-			/* The gradient that the quadratic has at a normal trait. */
-			const double pull = irt_dot(axes.vectors + a * N, terms, N) *
-								(axes.values[a] + 1 / (present * present));
-
-			marginal +=
-				pull * pull / (axes.values[a] + 1 / (sd * sd)) - log1p(axes.values[a] * sd * sd);
-		}
+			marginal += pow(axes.gradient[a], 2) / (axes.information[a] + 1 / (sd * sd)) -
+						log1p(axes.information[a] * sd * sd);
 		if (marginal > highest)
 		{
 			highest = marginal;
 			best = sd;
 		}
 	}
-	return best;
+	return fmin(best * best / LEAST_SD, MOST_SD);
+}
+
+/* Priors only ever widen, so that the search cannot go round in circles. False if none did. */
+static bool
+widen_priors(const IrtSearch *search)
+{
+	bool any = false;
+
+	for (int g = 0; g < search->objective.model->n_groups; g++)
+	{
+		const double sd = best_sd(search, g);
+
+		if (sd > prior_of(&search->objective, g, 0)->arguments[1])
+		{
+			set_prior(&search->objective, g, sd);
+			irt_lbfgs_forget(search->lbfgs);
+			any = true;
+		}
+	}
+	return any;
+}
+
+static bool
+approach(IrtSearch *search, double tolerance, int max_iterations)
+{
+	return irt_search_maximize(search, tolerance,
+							   IRT_MIN(max_iterations, search->iterations + STAGE_ITERATIONS),
+							   false) != IRT_FAILED;
 }
 
 /* A shape's mirror image is as good a start as any other, so the direction is settled first. */
@@ -143,51 +155,75 @@ begin(IrtSearch *search, const IrtFitOptions *options, int max_iterations)
 	IrtModel *model = objective->model;
 
 	irt_accuracy_set(objective, true);
-	if (irt_search_maximize(search, ROUND_TOLERANCE,
-							IRT_MIN(max_iterations, search->iterations + ROUND_ITERATIONS),
+	if (irt_search_maximize(search, NORMAL_TOLERANCE,
+							IRT_MIN(max_iterations, search->iterations + NORMAL_ITERATIONS),
 							true) == IRT_FAILED)
 		return false;
 	irt_orient_factors(objective->host, model);
 	irt_model_free_shapes(objective->host, model);
-	for (int g = 0; g < model->n_groups; g++)
-		model->shapes[g].information = IRT_NEW(objective->host, double, N *N);
 	irt_search_begin(search, &options->priors);
-	irt_accuracy_set(objective, false);
-	for (int g = 0; g < model->n_groups; g++)
-		set_prior(objective, g, FIRST_SD);
+	irt_accuracy_set(objective, true);
 
 	const IrtRequest request = irt_objective_request(objective, IRT_ASK_GRADIENT);
 
-	return objective->source->prepare(objective->source, objective->host, &request) &&
-		   measure_shapes(objective) && irt_search_learn_priors(search, max_iterations);
+	if (!objective->source->prepare(objective->source, objective->host, &request) ||
+		!irt_objective_evaluate(objective, &search->at))
+		return false;
+	widen_priors(search);
+	return irt_search_learn_priors(search, max_iterations);
+}
+
+static bool
+has_spike(const IrtShape *shape)
+{
+	for (int k = 1; k < shape->n - 1; k++)
+		if (shape->weights[k] > SPIKE_WEIGHT &&
+			shape->weights[k - 1] + shape->weights[k + 1] < 2 * SPIKE_SIDES * shape->weights[k])
+			return true;
+	return false;
+}
+
+/* The knots and the prior would keep a spike wider than the answers show. False if there is none.
+ */
+static bool
+sharpen_spikes(IrtSearch *search)
+{
+	const IrtObjective *objective = &search->objective;
+	IrtModel *model = objective->model;
+	const double *before = model->shape_basis;
+	bool any = false;
+
+	for (int g = 0; model->shapes[0].n == IRT_FITTED_KNOTS && g < model->n_groups; g++)
+		if (has_spike(&model->shapes[g]))
+		{
+			set_prior(objective, g,
+					  MOST_SD * cbrt(fmax(fmin(model->group_n[g], MOST_SPIKE_PERSONS) /
+											  LEAST_SPIKE_PERSONS,
+										  1)));
+			any = true;
+		}
+	if (!any)
+		return false;
+	irt_model_set_knots(objective->host, model, IRT_MOST_FITTED_KNOTS);
+	/* The shapes stay as they were. The first row of a basis has each cosine's size. */
+	for (int g = 0; g < model->n_groups; g++)
+		for (size_t j = 0; j < N; j++)
+			irt_shape_terms(model, g)[j] *= before[j] / model->shape_basis[j];
+	irt_search_restart(search);
+	return true;
 }
 
 bool
 irt_smooth_search(IrtSearch *search, const IrtFitOptions *options, int max_iterations)
 {
-	const IrtObjective *objective = &search->objective;
-	bool settled = false;
-
 	if (!begin(search, options, max_iterations))
 		return false;
-	for (int round = 0; !settled && round < MOST_ROUNDS; round++)
-	{
-		const IrtOutcome outcome = irt_search_maximize(
-			search, ROUND_TOLERANCE, IRT_MIN(max_iterations, search->iterations + ROUND_ITERATIONS),
-			false);
-
-		if (outcome == IRT_FAILED || !measure_shapes(objective))
+	do
+		if (!approach(search, ROUGH_TOLERANCE, max_iterations))
 			return false;
-		settled = outcome == IRT_CONVERGED;
-		for (int g = 0; g < objective->model->n_groups; g++)
-		{
-			const double sd = best_sd(search, g);
-			settled &= sd == prior_of(objective, g, 0)->arguments[1];
-			set_prior(objective, g, sd);
-		}
-		irt_lbfgs_forget(search->lbfgs);
-	}
-	return true;
+	while (widen_priors(search) || sharpen_spikes(search));
+	/* The rough nodes cost half as much, and their maximum is a step or two from the true one. */
+	return approach(search, fmax(options->tolerance, LAST_TOLERANCE), max_iterations);
 }
 
 /*
@@ -203,12 +239,12 @@ irt_smooth_summarize(const IrtSearch *search, IrtFitSummary *summary)
 
 	for (int g = 0; g < model->n_groups; g++)
 	{
-		const Axes axes = axes_of(objective, g);
+		const Axes axes = axes_of(search, g);
 		const double sd = prior_of(objective, g, 0)->arguments[1];
 
 		for (size_t a = 0; a < N; a++)
 		{
-			size += 1 - pow(1 + axes.values[a] * sd * sd, -2);
+			size += 1 - pow(1 + axes.information[a] * sd * sd, -2);
 			log_prior -= pow(irt_shape_terms(model, g)[a] / sd, 2) / 2 + log(sd * sqrt(2 * M_PI));
 		}
 	}

@@ -2,8 +2,8 @@
  * Estimates each group's shape (model/shape.h) together with the items.
  *
  * A shape's coefficients have a normal prior about 0, which is a normal trait. Its SD decides how
- * many of them count, and is that of the greatest marginal likelihood (MacKay, 1992). The prior is
- * part of the information, so standard errors also allow for what the data cannot tell of a shape.
+ * many of them count, and follows the marginal likelihood (MacKay, 1992). The prior is part of the
+ * information, so standard errors also allow for what the data cannot tell of a shape.
  */
 #ifndef IRT_FITTING_SMOOTH_H
 #define IRT_FITTING_SMOOTH_H
@@ -11,7 +11,7 @@
 #include "core/fitting/search/search.h"
 #include "core/fitting/setup/options.h"
 
-/* Goes on from a rough search under a normal trait, until the prior's SDs are chosen. */
+/* Goes on from a rough search under a normal trait, until the priors and the knots are chosen. */
 bool irt_smooth_search(IrtSearch *search, const IrtFitOptions *options, int max_iterations);
 
 /* Counts the shapes by their effective size, and takes their prior out of the summary. */

@@ -19,7 +19,7 @@
 #define LEAST_TERMS 3 /* the latent parameters' scores are quadratics */
 
 /* A shape is known far less well than the scale, so what is left out matters more to it. */
-#define SHAPE_TOLERANCE 0.01
+#define SHAPE_TOLERANCE 0.1
 
 #define ROWS_PER_POLL 20000
 
@@ -70,7 +70,6 @@ list_rows(GridTerms *job, const IrtAnswer *answers, int n_answers)
 	job->parameters[n + 1] = mean + 1;
 	for (int i = 0; job->shaped.scores && i < IRT_SHAPE_SCORES; i++)
 	{
-		job->rows[n] = job->shaped.scores + i * width;
 		job->parameters[n++] = map->first_full[job->model->n_group_items] +
 							   irt_shape_place(job->model, job->terms.group, i);
 		job->terms.n_rows = n;
@@ -92,7 +91,7 @@ project(GridTerms *job, double precision, IrtLanes *squares)
 		on_grid.n_nodes = irt_coarsen(job->grid, basis->tests, &on_grid.first_node, basis->n_nodes,
 									  on_grid.tests);
 	}
-	irt_basis_project(&on_grid, job->rows, job->shaped.scores ? job->terms.n_rows : n, job->values);
+	irt_basis_project(&on_grid, job->rows, n, job->values);
 	for (int r = 0; r < n; r++)
 		sum += job->values[r] * job->values[r];
 	*squares = sum;
@@ -113,7 +112,7 @@ project(GridTerms *job, double precision, IrtLanes *squares)
 /* The scale's information is about the items' covariance times the posterior's share of variance.
  */
 static void
-visit_pattern(GridTerms *job)
+visit_pattern(GridTerms *job, const IrtPosteriorTiles *posterior)
 {
 	IrtScoreTerms *terms = &job->terms;
 	const double precision = 1 / *irt_latent_covariance(job->model, terms->group);
@@ -133,11 +132,12 @@ visit_pattern(GridTerms *job)
 			total += squares[lane];
 		while (terms->n_lanes > least && squares[terms->n_lanes - 1] <= tolerance * total)
 			terms->n_lanes--;
+		if (job->shaped.scores && terms->first == 0)
+			irt_shaped_terms_add(&job->shaped, posterior, terms, job->values + terms->n_item_rows);
 		if (terms->n_lanes > 0)
 			job->visit(job->context, terms);
-		if (job->shaped.scores && job->counts)
-			irt_shaped_terms_add(&job->shaped, terms,
-								 irt_data_weight(job->pass->binding->data, terms->pattern));
+		if (job->shaped.scores)
+			terms->n_rows = terms->n_item_rows;
 		/* One small term may be chance, as every other one vanishes under symmetry. */
 		if (terms->n_lanes < IRT_LANES - 1 || job->basis.n_polynomials % IRT_LANES > 0)
 			return;
@@ -157,13 +157,17 @@ visit_group(GridTerms *job, int data_group)
 	IrtAnswer *answers = IRT_NEW_RAW(host, IrtAnswer, data->n_items);
 	uint32_t *rows = IRT_NEW_RAW(host, uint32_t, data->n_items);
 	double *prior = IRT_NEW(host, double, 2 * grid->width), *total = prior + grid->width;
+	/* A shape needs its own group's counts. */
+	const size_t n_counts = grid->first_row[job->model->n_group_items] * grid->width;
+	double *counts =
+		job->counts && job->model->shape_basis ? IRT_NEW(host, double, n_counts) : job->counts;
 	IrtPosteriorTiles tiles = irt_posterior_tiles_new(host, grid);
 	IrtPrecision precision;
 	int work = 0;
 
 	irt_precision(job->model, group, NULL, 1, &precision);
 	if (job->model->shape_basis)
-		job->shaped = irt_shaped_terms_new(host, grid, group);
+		job->shaped = irt_shaped_terms_new(pass, grid, group);
 	for (int p = data->first_pattern[data_group]; p < data->first_pattern[data_group + 1]; p++)
 	{
 		const int n = irt_binding_answers(pass->binding, data_group, p, cells, answers);
@@ -174,9 +178,8 @@ visit_group(GridTerms *job, int data_group)
 		if (job->model->n_covariates > 0 || p == data->first_pattern[data_group])
 			irt_grid_prior(grid, &precision, &job->prior_mean, prior);
 		irt_grid_posterior(grid, prior, grid->log_p, rows, n, &tiles);
-		if (job->counts)
-			irt_grid_add_counts(grid, &tiles, irt_data_weight(data, p), total, job->counts, rows,
-								n);
+		if (counts)
+			irt_grid_add_counts(grid, &tiles, irt_data_weight(data, p), total, counts, rows, n);
 
 		const IrtPosteriorTiles fine =
 			grid->interpolation ? irt_fine_posterior(grid, job->basis.grid, &tiles) : tiles;
@@ -184,15 +187,18 @@ visit_group(GridTerms *job, int data_group)
 		irt_basis_take_posterior(&job->basis, &fine);
 		job->terms.pattern = p;
 		list_rows(job, answers, n);
-		visit_pattern(job);
+		visit_pattern(job, &tiles);
 		if ((work += n + job->terms.n_rows + job->model->n_covariates) > ROWS_PER_POLL)
 		{
 			host->poll(host);
 			work = 0;
 		}
 	}
-	if (job->shaped.scores && job->counts)
-		irt_shaped_terms_finish(&job->shaped, pass, total);
+	if (counts != job->counts)
+	{
+		irt_shaped_terms_finish(&job->shaped, job->tables, total, counts);
+		irt_add_scaled(job->counts, 1, counts, n_counts);
+	}
 	irt_release(host, mark);
 }
 

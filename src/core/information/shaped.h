@@ -1,7 +1,8 @@
 /*
  * The information about a group's mean, variance and shape. Their scores bend too sharply for a few
- * terms (terms.h) to hold their posterior covariance. But the posterior means of their products add
- * up over persons, so the nodes' counts give what the terms left out.
+ * terms (terms.h) to hold their posterior covariance with any other score, so they have term 0
+ * alone. A covariance is the mean of the products, which the nodes' counts give for all persons at
+ * once, less the product of the means.
  */
 #ifndef IRT_INFORMATION_SHAPED_H
 #define IRT_INFORMATION_SHAPED_H
@@ -12,18 +13,23 @@
 typedef struct IrtShapedTerms
 {
 	int group;
+	const IrtPass *pass;
 	const IrtGrid *grid;
-	const double *scores; /* IRT_SHAPE_SCORES rows of the grid's width */
-	IrtLanes *products;   /* of the terms so far, in the lower triangle */
+	const IrtShapeScores *scores; /* by node */
+	IrtShapeScores *information;  /* so far, with each full parameter */
 } IrtShapedTerms;
 
-IrtShapedTerms irt_shaped_terms_new(IrtHost *host, const IrtGrid *grid, int group);
+IrtShapedTerms irt_shaped_terms_new(const IrtPass *pass, const IrtGrid *grid, int group);
 
-/* Notes terms that were handed over. Their last IRT_SHAPE_SCORES rows are the group's. */
-void irt_shaped_terms_add(const IrtShapedTerms *shaped, const IrtScoreTerms *terms, double weight);
+/* Fills in the values of the last IRT_SHAPE_SCORES rows of a pattern's first terms. */
+void irt_shaped_terms_add(const IrtShapedTerms *shaped, const IrtPosteriorTiles *posterior,
+						  const IrtScoreTerms *terms, IrtLanes *values);
 
-/* Adds to the observed information all that those terms do not, given the persons at each node. */
-void irt_shaped_terms_finish(const IrtShapedTerms *shaped, const IrtPass *pass,
-							 const double *counts);
+/*
+ * Adds to the observed information, given the group's persons at each node: in all, and by category
+ * as in the grid's log_p. `tables` are each group item's, from irt_gradient_table().
+ */
+void irt_shaped_terms_finish(const IrtShapedTerms *shaped, IrtGradientRows *const *tables,
+							 const double *total, const double *counts);
 
 #endif

@@ -182,13 +182,14 @@ irt_mixture_draw(const IrtShape *shape, IrtRandom *random)
 }
 
 /* The knots stay in their places, so a cosine acts less its regression on a quadratic. */
-static void
-find_effects(const IrtShape *shape, const double *basis, double *effects)
+void
+irt_mixture_effects(const IrtShape *shape, const double *basis, double *effects)
 {
-	double polynomials[3][IRT_FITTED_KNOTS], weighted[IRT_FITTED_KNOTS];
+	const size_t n = (size_t) shape->n;
+	double polynomials[3][IRT_MOST_FITTED_KNOTS], weighted[IRT_MOST_FITTED_KNOTS];
 
-	memcpy(effects, basis, sizeof(double) * IRT_FITTED_KNOTS * IRT_SHAPE_TERMS);
-	for (int k = 0; k < IRT_FITTED_KNOTS; k++)
+	memcpy(effects, basis, sizeof(double) * n * IRT_SHAPE_TERMS);
+	for (int k = 0; k < shape->n; k++)
 	{
 		polynomials[0][k] = 1;
 		polynomials[1][k] = k - shape->mean;
@@ -199,43 +200,37 @@ find_effects(const IrtShape *shape, const double *basis, double *effects)
 		const double *polynomial = polynomials[degree];
 		double slopes[IRT_SHAPE_TERMS] = {0};
 
-		for (int k = 0; k < IRT_FITTED_KNOTS; k++)
+		for (int k = 0; k < shape->n; k++)
 			weighted[k] = shape->weights[k] * polynomial[k];
 
-		const double square = irt_dot(weighted, polynomial, IRT_FITTED_KNOTS) + LEAST_DENSITY;
+		const double square = irt_dot(weighted, polynomial, n) + LEAST_DENSITY;
 
 		for (int higher = degree + 1; higher < 3; higher++)
-			irt_add_scaled(polynomials[higher],
-						   -irt_dot(weighted, polynomials[higher], IRT_FITTED_KNOTS) / square,
-						   polynomial, IRT_FITTED_KNOTS);
-		for (size_t k = 0; k < IRT_FITTED_KNOTS; k++)
+			irt_add_scaled(polynomials[higher], -irt_dot(weighted, polynomials[higher], n) / square,
+						   polynomial, n);
+		for (size_t k = 0; k < n; k++)
 			irt_add_scaled(slopes, weighted[k] / square, basis + k * IRT_SHAPE_TERMS,
 						   IRT_SHAPE_TERMS);
-		for (size_t k = 0; k < IRT_FITTED_KNOTS; k++)
+		for (size_t k = 0; k < n; k++)
 			irt_add_scaled(effects + k * IRT_SHAPE_TERMS, -polynomial[k], slopes, IRT_SHAPE_TERMS);
 	}
 }
 
-void
-irt_mixture_scores(const IrtShape *shape, const double *basis, const double *z, size_t n,
-				   double *rows)
+IRT_VECTORIZED void
+irt_mixture_add_scores(const IrtShape *shape, const double *effects, double z, double *scores)
 {
-	double effects[IRT_FITTED_KNOTS * IRT_SHAPE_TERMS];
+	Parts parts;
 
-	find_effects(shape, basis, effects);
-	for (size_t q = 0; q < n; q++)
+	find_parts(shape, z, &parts);
+
+	const double density = parts.of_knots + parts.normal + LEAST_DENSITY;
+
+	for (int k = parts.first; k <= parts.last; k++)
 	{
-		double sums[IRT_SHAPE_TERMS] = {0};
-		Parts parts;
+		const double share = parts.values[k - parts.first] / density;
 
-		find_parts(shape, z[q], &parts);
-
-		const double density = parts.of_knots + parts.normal + LEAST_DENSITY;
-
-		for (int k = parts.first; k <= parts.last; k++)
-			irt_add_scaled(sums, parts.values[k - parts.first] / density,
-						   effects + (size_t) k * IRT_SHAPE_TERMS, IRT_SHAPE_TERMS);
-		for (size_t j = 0; j < IRT_SHAPE_TERMS; j++)
-			rows[j * n + q] = sums[j];
+		IRT_SIMD
+		for (int j = 0; j < IRT_SHAPE_TERMS; j++)
+			scores[j] += share * effects[k * IRT_SHAPE_TERMS + j];
 	}
 }

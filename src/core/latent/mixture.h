@@ -41,10 +41,12 @@ double irt_mixture_quantile(const IrtShape *shape, double share);
 double irt_mixture_draw(const IrtShape *shape, IrtRandom *random);
 
 /*
- * The derivatives of the log density at n values of z in the coefficients of a basis, which has a
- * row of IRT_SHAPE_TERMS for each knot. Each coefficient gets a row of n.
+ * The derivatives of the log weights in the coefficients of a basis. Both have a row of
+ * IRT_SHAPE_TERMS for each knot.
  */
-void irt_mixture_scores(const IrtShape *shape, const double *basis, const double *z, size_t n,
-						double *rows);
+void irt_mixture_effects(const IrtShape *shape, const double *basis, double *effects);
+
+/* Adds the derivatives of the log density at z in those coefficients. */
+void irt_mixture_add_scores(const IrtShape *shape, const double *effects, double z, double *scores);
 
 #endif

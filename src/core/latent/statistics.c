@@ -50,30 +50,47 @@ irt_moments_add_gradient(const IrtModel *model, int group, IrtMoments moments, d
 				 1, gradient + (size_t) model->n_groups * irt_group_size(model));
 }
 
-static void
-score_moments(const IrtTrait *trait, const double *thetas, size_t n, double *of_mean,
-			  double *of_variance)
+void
+irt_shape_information(IrtHost *host, IrtMoments moments, double *information)
 {
-	for (size_t q = 0; q < n; q++)
-	{
-		of_mean[q] = -irt_trait_at(trait, thetas[q]).first;
-		of_variance[q] = (of_mean[q] * (thetas[q] - trait->mean) - 1) / (2 * trait->sd * trait->sd);
-	}
+	const size_t n = IRT_SHAPE_SCORES;
+	double vectors[IRT_SHAPE_SCORES * IRT_SHAPE_SCORES], values[IRT_SHAPE_SCORES];
+
+	memcpy(vectors, moments.information, sizeof vectors);
+	memset(information, 0, sizeof vectors);
+	if (irt_eigen(host, vectors, IRT_SHAPE_SCORES, values))
+		for (size_t a = 0; a < n; a++)
+			for (size_t i = 0; i < n; i++)
+				irt_add_scaled(information + i * n, fabs(values[a]) * vectors[a * n + i],
+							   vectors + a * n, n);
 }
 
-static double *
+static void
+score_moments(const IrtTrait *trait, double theta, double *of_mean, double *of_variance)
+{
+	*of_mean = -irt_trait_at(trait, theta).first;
+	*of_variance = (*of_mean * (theta - trait->mean) - 1) / (2 * trait->sd * trait->sd);
+}
+
+static IrtShapeScores *
 score_shaped(IrtHost *host, IrtTrait trait, const double *basis, const double *thetas, size_t n)
 {
-	double *rows = IRT_NEW_RAW(host, double, IRT_SHAPE_SCORES *n), *z = rows;
+	IrtShapeScores *scores = IRT_NEW(host, IrtShapeScores, n);
+	double effects[IRT_MOST_FITTED_KNOTS * IRT_SHAPE_TERMS];
 
+	irt_mixture_effects(trait.shape, basis, effects);
 	for (size_t q = 0; q < n; q++)
-		z[q] = (thetas[q] - trait.mean) / trait.sd;
-	irt_mixture_scores(trait.shape, basis, z, n, rows + 2 * n);
-	score_moments(&trait, thetas, n, rows, rows + n);
-	return rows;
+	{
+		double *values = scores[q].values;
+
+		score_moments(&trait, thetas[q], values, values + 1);
+		irt_mixture_add_scores(trait.shape, effects, (thetas[q] - trait.mean) / trait.sd,
+							   values + 2);
+	}
+	return scores;
 }
 
-double *
+IrtShapeScores *
 irt_shape_scores(IrtHost *host, const IrtModel *model, int group, const double *thetas, size_t n)
 {
 	return score_shaped(host, irt_trait_population(model, group, 0), model->shape_basis, thetas, n);
@@ -98,22 +115,25 @@ irt_shape_curvature(IrtHost *host, const IrtModel *model, int group, const doubl
 					const double *counts, size_t n, double *curvature)
 {
 	const double variance = *irt_latent_covariance(model, group);
-	IrtShape shape = {.n = IRT_FITTED_KNOTS, .weights = (double[IRT_FITTED_KNOTS]){0}};
+	IrtShape shape = {.n = model->shapes[group].n, .weights = (double[IRT_MOST_FITTED_KNOTS]){0}};
 
 	for (int i = 0; i < IRT_SHAPE_SCORES; i++)
 	{
 		const IrtMark mark = irt_mark(host);
 		const double step = STEP * (i == 0 ? sqrt(variance) : i == 1 ? variance : 1);
-		double *change = score_shaped(host, moved_trait(model, group, i, -step, &shape),
-									  model->shape_basis, thetas, n);
+		double *row =
+			memset(curvature + (size_t) i * IRT_SHAPE_SCORES, 0, sizeof(double) * IRT_SHAPE_SCORES);
 
-		irt_add_scaled(change, -1,
-					   score_shaped(host, moved_trait(model, group, i, step, &shape),
-									model->shape_basis, thetas, n),
-					   IRT_SHAPE_SCORES * n);
-		for (int j = 0; j <= i; j++)
-			curvature[i * IRT_SHAPE_SCORES + j] = curvature[j * IRT_SHAPE_SCORES + i] =
-				irt_dot(change + j * n, counts, n) / (2 * step);
+		for (int side = -1; side <= 1; side += 2)
+		{
+			const IrtShapeScores *scores =
+				score_shaped(host, moved_trait(model, group, i, side * step, &shape),
+							 model->shape_basis, thetas, n);
+
+			for (size_t q = 0; q < n; q++)
+				irt_add_scaled(row, -side * counts[q] / (2 * step), scores[q].values,
+							   IRT_SHAPE_SCORES);
+		}
 		irt_release(host, mark);
 	}
 }
@@ -174,8 +194,8 @@ irt_latent_scores_new(IrtHost *host, const IrtModel *model, int group, const Irt
 		const IrtTrait trait = irt_trait_population(model, group, 0);
 
 		scores.of_variance = IRT_NEW_RAW(host, double, nodes->n);
-		score_moments(&trait, nodes->thetas, (size_t) nodes->n, scores.of_means,
-					  scores.of_variance);
+		for (int q = 0; q < nodes->n; q++)
+			score_moments(&trait, nodes->thetas[q], &scores.of_means[q], &scores.of_variance[q]);
 		return scores;
 	}
 	for (size_t q = 0; q < (size_t) nodes->n; q++)

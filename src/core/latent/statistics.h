@@ -5,6 +5,7 @@
 #ifndef IRT_LATENT_STATISTICS_H
 #define IRT_LATENT_STATISTICS_H
 
+#include "core/base/vector.h"
 #include "core/latent/distribution.h"
 #include "core/latent/nodes.h"
 #include "core/model/parameter_map.h"
@@ -16,27 +17,41 @@ typedef struct IrtMoments
 	double *first;      /* r */
 	double *second;     /* r r' */
 	double *covariates; /* r x' */
-	double *shaped;     /* the scores of irt_shape_scores(), while a fit estimates the shape */
+	/* While a fit estimates the shape: */
+	double *shaped;      /* the persons' IrtShapeScores */
+	double *information; /* about those parameters if the items were known, in a lower triangle */
 } IrtMoments;
 
 /* The mean, the variance, and then the coefficients. */
 #define IRT_SHAPE_SCORES (2 + IRT_SHAPE_TERMS)
+#define IRT_SHAPE_VECTORS ((IRT_SHAPE_SCORES + IRT_LANES - 1) / IRT_LANES)
+
+/* The derivatives of a log density or a log-likelihood in those. */
+typedef union IrtShapeScores
+{
+	double values[IRT_SHAPE_SCORES];
+	IrtLanes vectors[IRT_SHAPE_VECTORS];
+} IrtShapeScores;
 
 static inline size_t
 irt_moments_size(const IrtModel *model)
 {
 	return 1 + (size_t) model->n_factors * (1 + model->n_factors + model->n_covariates) +
-		   (model->shape_basis ? IRT_SHAPE_SCORES : 0);
+		   (model->shape_basis ? IRT_SHAPE_SCORES * (1 + IRT_SHAPE_SCORES) : 0);
 }
 
 static inline IrtMoments
 irt_moments(const IrtModel *model, double *all, int group)
 {
-	double *start = all + group * irt_moments_size(model);
+	double *start = all + group * irt_moments_size(model),
+		   *rest = start + 1 + irt_group_size(model);
 
-	return (IrtMoments){start, start + 1, start + 1 + model->n_factors,
-						start + 1 + irt_group_size(model),
-						model->shape_basis ? start + 1 + irt_group_size(model) : NULL};
+	return (IrtMoments){start,
+						start + 1,
+						start + 1 + model->n_factors,
+						rest,
+						model->shape_basis ? rest : NULL,
+						model->shape_basis ? rest + IRT_SHAPE_SCORES : NULL};
 }
 
 /*
@@ -51,6 +66,9 @@ void irt_moments_add_covariates(const IrtModel *model, IrtMoments moments, doubl
 void irt_moments_add_gradient(const IrtModel *model, int group, IrtMoments moments,
 							  double *gradient);
 
+/* That information as a square matrix. Away from a maximum its negative part is turned round. */
+void irt_shape_information(IrtHost *host, IrtMoments moments, double *information);
+
 /* The place in the latent array of a group's ith parameter, in the order of IRT_SHAPE_SCORES. */
 static inline int
 irt_shape_place(const IrtModel *model, int group, int i)
@@ -58,9 +76,9 @@ irt_shape_place(const IrtModel *model, int group, int i)
 	return i < 2 ? 2 * group + i : (int) (irt_shape_terms(model, group) - model->latent) + i - 2;
 }
 
-/* The derivatives of a group's log density in those, at n thetas: a row each, from the host. */
-double *irt_shape_scores(IrtHost *host, const IrtModel *model, int group, const double *thetas,
-						 size_t n);
+/* The scores of a group's log density at n thetas, from the host. */
+IrtShapeScores *irt_shape_scores(IrtHost *host, const IrtModel *model, int group,
+								 const double *thetas, size_t n);
 
 /* The curvature in them of the log density, summed with these counts: a square matrix. */
 void irt_shape_curvature(IrtHost *host, const IrtModel *model, int group, const double *thetas,

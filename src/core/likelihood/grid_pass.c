@@ -2,9 +2,13 @@
 #include "core/base/parallel.h"
 #include "core/integrate/products.h"
 #include "core/likelihood/pass.h"
+#include "core/likelihood/shape_scores.h"
 
 /* A person with so many rows reads a table of some megabytes. */
 #define LONG_TEST 1000
+
+/* Of a posterior, for a shape's information, which only guides the search. */
+#define NEGLIGIBLE_TILE 0.01
 
 typedef struct Slot
 {
@@ -18,6 +22,7 @@ typedef struct Slot
 	uint32_t *item_rows;
 	IrtPosteriorTiles posteriors[IRT_LANES];
 	double *moments;
+	IrtShapeScores *shape_products; /* the rows of a shape's information; zero between blocks */
 	double loglik;
 	char padding[64]; /* keeps the slots' changing fields on separate cache lines */
 } Slot;
@@ -28,9 +33,9 @@ typedef struct GridPass
 	const IrtModel *model;
 	const IrtGrid *grid;
 	bool counting;
-	IrtPrecision *precisions;    /* by group, over the primary factors */
-	const double **shape_scores; /* by group, while a fit estimates shapes */
-	int *blocks;                 /* those that the request reads */
+	IrtPrecision *precisions;            /* by group, over the primary factors */
+	const IrtShapeScores **shape_scores; /* by group and node, while a fit estimates shapes */
+	int *blocks;                         /* those that the request reads */
 	Slot *slots;
 	double *item_counts;
 } GridPass;
@@ -251,6 +256,40 @@ sum_logs(const Work *work, int first, const uint32_t *starts, int n)
 	irt_grid_posteriors_finish(work->grid, slot->posteriors, n);
 }
 
+/* Adds the outer products of the patterns' scores to the lower triangle. */
+IRT_VECTORIZED static void
+add_shape_products(const Work *work, int first, int n)
+{
+	IrtShapeScores persons[IRT_LANES];
+	IrtShapeScores *products = work->slot->shape_products;
+	double weights[IRT_LANES] = {0};
+
+	for (int p = 0; p < n; p++)
+	{
+		irt_person_shape_scores(&work->slot->posteriors[p], work->job->shape_scores[work->group],
+								NEGLIGIBLE_TILE, &persons[p]);
+		weights[p] = irt_data_weight(work->job->pass->binding->data, first + p);
+	}
+	memset(persons + n, 0, (IRT_LANES - n) * sizeof(IrtShapeScores));
+	for (int v = 0; v < IRT_SHAPE_VECTORS; v++)
+	{
+		IrtLanes weighted[IRT_LANES];
+
+#pragma GCC unroll 8
+		for (int p = 0; p < IRT_LANES; p++)
+			weighted[p] = weights[p] * persons[p].vectors[v];
+		for (int i = v * IRT_LANES; i < IRT_SHAPE_SCORES; i++)
+		{
+			IrtLanes sum = products[i].vectors[v];
+
+#pragma GCC unroll 8
+			for (int p = 0; p < IRT_LANES; p++)
+				sum += persons[p].values[i] * weighted[p];
+			products[i].vectors[v] = sum;
+		}
+	}
+}
+
 /* Up to IRT_LANES patterns. */
 static void
 visit_patterns(const Work *work, int first, int n, IrtMoments moments)
@@ -278,6 +317,32 @@ visit_patterns(const Work *work, int first, int n, IrtMoments moments)
 		if (regressed)
 			add_person_covariates(work, first + i, posterior, moments);
 	}
+	if (work->job->shape_scores)
+		add_shape_products(work, first, n);
+}
+
+/*
+ * A weight is the exponential of the coefficients, which adds curvature wherever the persons are
+ * fewer than the density says.
+ */
+IRT_VECTORIZED static void
+add_shape_moments(const Work *work, IrtMoments moments)
+{
+	const Slot *slot = work->slot;
+	const IrtShapeScores *scores = work->job->shape_scores[work->group];
+
+	for (int q = 0; q < work->grid->n_tiles * IRT_LANES; q++)
+	{
+		const double lack = *moments.n * exp(slot->prior[q]) - slot->total[q];
+
+		irt_add_scaled(moments.shaped, slot->total[q], scores[q].values, IRT_SHAPE_SCORES);
+		for (int i = 0; i < IRT_SHAPE_SCORES; i++)
+			irt_add_shape_scores(&slot->shape_products[i], lack * scores[q].values[i], &scores[q]);
+	}
+	for (size_t i = 0; i < IRT_SHAPE_SCORES; i++)
+		memcpy(moments.information + i * IRT_SHAPE_SCORES, slot->shape_products[i].values,
+			   (i + 1) * sizeof(double));
+	memset(slot->shape_products, 0, IRT_SHAPE_SCORES * sizeof(IrtShapeScores));
 }
 
 static void
@@ -289,9 +354,8 @@ add_total_moments(const Work *work, IrtMoments moments)
 	double *weighted = work->slot->prior;
 
 	*moments.n = irt_sum(total, grid->width);
-	for (size_t i = 0; moments.shaped && i < IRT_SHAPE_SCORES; i++)
-		moments.shaped[i] =
-			irt_dot(total, work->job->shape_scores[work->group] + i * grid->width, grid->width);
+	if (moments.shaped)
+		add_shape_moments(work, moments);
 	for (int i = 0; i < grid->n_primary; i++)
 	{
 		const int f = grid->factors[i];
@@ -397,7 +461,9 @@ new_slot(const GridPass *job, bool alone)
 				 .total = IRT_NEW_RAW(host, double, width),
 				 .conditional = IRT_NEW_RAW(host, double, (grid->most_depth + 1) * width),
 				 .item_rows = IRT_NEW_RAW(host, uint32_t, job->model->n_items),
-				 .moments = IRT_NEW_RAW(host, double, irt_moments_size(job->model))};
+				 .moments = IRT_NEW_RAW(host, double, irt_moments_size(job->model)),
+				 .shape_products =
+					 IRT_NEW(host, IrtShapeScores, job->shape_scores ? IRT_SHAPE_SCORES : 0)};
 
 	if (irt_grid_suits_products(grid) && job->model->n_covariates == 0)
 		slot.products =
@@ -425,7 +491,7 @@ irt_pass_on_grid(const IrtPass *pass)
 	for (int g = 0; g < model->n_groups; g++)
 		irt_precision(model, g, grid->factors, grid->n_primary, &job.precisions[g]);
 	if (job.counting && model->shape_basis)
-		job.shape_scores = IRT_NEW_RAW(host, const double *, model->n_groups);
+		job.shape_scores = IRT_NEW_RAW(host, const IrtShapeScores *, model->n_groups);
 	for (int g = 0; job.shape_scores && g < model->n_groups; g++)
 		job.shape_scores[g] = irt_shape_scores(host, model, g, grid->theta[0], grid->width);
 	for (int b = 0; b < pass->blocked->n_blocks; b++)

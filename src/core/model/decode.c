@@ -326,8 +326,10 @@ read_shapes(IrtReader *reader, IrtModel *model)
 		const int n = irt_read_count(reader, IRT_MAX_KNOTS);
 		double *weights = n > 0 ? irt_read_doubles(reader, (size_t) n) : NULL;
 
-		if (!irt_reader_require(reader,
-								!reader->failed && (!model->shape_basis || n == IRT_FITTED_KNOTS)))
+		if (model->shape_basis && g == 0 && n == IRT_MOST_FITTED_KNOTS)
+			irt_model_set_knots(reader->host, model, n);
+		if (!irt_reader_require(reader, !reader->failed &&
+											(!model->shape_basis || n == model->shapes[g].n)))
 			return;
 		if (n > 0)
 			irt_model_set_shape(reader->host, model, g, weights, n);

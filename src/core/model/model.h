@@ -231,7 +231,7 @@ irt_group_size(const IrtModel *model)
 	return model->n_factors * (1 + model->n_factors);
 }
 
-#define IRT_SHAPE_TERMS 24
+#define IRT_SHAPE_TERMS 22 /* with the mean and variance, three vectors */
 
 /* How many coefficients a group's shape has in the latent array. */
 static inline int

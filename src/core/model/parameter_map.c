@@ -338,5 +338,7 @@ irt_block_admissible(const IrtModel *model, int block)
 
 	memcpy(factor, irt_latent_covariance(model, block - model->n_group_items),
 		   sizeof(double) * n * n);
-	return irt_cholesky_small(factor, n);
+	return irt_cholesky_small(factor, n) &&
+		   (!model->shape_basis ||
+			irt_shape_in_place(&model->shapes[block - model->n_group_items]));
 }

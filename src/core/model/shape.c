@@ -4,15 +4,21 @@
 
 #include "core/base/vector.h"
 
-/* The gap between a fit's knots, in SDs. */
-#define KNOT_GAP 0.2
+/* A fit's knots reach this many SDs from the mean. */
+#define KNOT_RADIUS 6.0
 
-/* Newton's method for the quadratic, whose steps change a log weight at 2 SDs by a few at most. */
-#define MOST_STEPS 200
+/* Newton's method for the quadratic. The ridge bounds a step where a knot or two have all the
+ * weight. */
+#define MOST_STEPS 1000
 #define SETTLED_STEP 1e-9
+#define RIDGE 1e-4
+#define IN_PLACE 1e-6
 
-/* The jth cosine has j half waves over the knots, and a size of 1 / (1 + (j / this)^2). */
-#define SMOOTH_WAVES 4.0
+/*
+ * The jth cosine has j half waves over the knots, and a size of 1 / (1 + (j gap / this)^2) for
+ * knots `gap` SDs apart. So closer knots also give more say to short waves.
+ */
+#define SMOOTH_WAVES 0.8
 
 /* Knots further out than this many SDs would be past every quadrature. */
 #define FARTHEST_KNOT 100
@@ -100,16 +106,33 @@ irt_shapes_validate(IrtHost *host, const IrtModel *model)
 	return true;
 }
 
-static const double *
-new_basis(IrtHost *host)
+static double
+knot_gap(int n)
 {
-	double *basis = IRT_NEW_RAW(host, double, (size_t) IRT_FITTED_KNOTS *IRT_SHAPE_TERMS);
+	return 2 * KNOT_RADIUS / (n - 1);
+}
 
-	for (int k = 0; k < IRT_FITTED_KNOTS; k++)
+static const double *
+new_basis(IrtHost *host, int n)
+{
+	double *basis = IRT_NEW_RAW(host, double, (size_t) n *IRT_SHAPE_TERMS);
+	const double waves = SMOOTH_WAVES / knot_gap(n);
+
+	for (int k = 0; k < n; k++)
 		for (int j = 1; j <= IRT_SHAPE_TERMS; j++)
 			basis[k * IRT_SHAPE_TERMS + j - 1] =
-				cos(M_PI * j * k / (IRT_FITTED_KNOTS - 1)) / (1 + pow(j / SMOOTH_WAVES, 2));
+				cos(M_PI * j * k / (n - 1)) / (1 + pow(j / waves, 2));
 	return basis;
+}
+
+void
+irt_model_set_knots(IrtHost *host, IrtModel *model, int n)
+{
+	model->shape_basis = new_basis(host, n);
+	model->shapes = IRT_NEW(host, IrtShape, model->n_groups);
+	for (int g = 0; g < model->n_groups; g++)
+		model->shapes[g] = (IrtShape){.n = n, .weights = IRT_NEW_RAW(host, double, n)};
+	irt_model_update_shapes(model);
 }
 
 /* A copy of an array that may be NULL, with zeros after it. */
@@ -123,58 +146,76 @@ void
 irt_model_free_shapes(IrtHost *host, IrtModel *model)
 {
 	const size_t n = (size_t) irt_latent_size(model);
-
-	model->shape_basis = new_basis(host);
-
-	const size_t longer = (size_t) irt_latent_size(model);
+	const size_t longer = n + (size_t) model->n_groups * IRT_SHAPE_TERMS;
 
 	model->latent = lengthen(host, model->latent, sizeof(double), n, longer);
 	model->latent_fixed = lengthen(host, model->latent_fixed, sizeof(bool), n, longer);
 	model->latent_constraints =
 		lengthen(host, model->latent_constraints, sizeof(IrtMapRow), n, longer);
 	model->latent_se = NULL;
-	model->shapes = IRT_NEW(host, IrtShape, model->n_groups);
-	for (int g = 0; g < model->n_groups; g++)
-		model->shapes[g] = (IrtShape){.n = IRT_FITTED_KNOTS,
-									  .weights = IRT_NEW_RAW(host, double, IRT_FITTED_KNOTS)};
-	irt_model_update_shapes(model);
+	irt_model_set_knots(host, model, IRT_FITTED_KNOTS);
 }
 
-/* The mean and variance are two sufficient statistics of an exponential family. */
+/*
+ * The mean and variance are two sufficient statistics of an exponential family. Its parameters
+ * minimize a convex function: the log of the weights' total, once those statistics are centred on
+ * their targets.
+ */
 void
 irt_shape_from_logs(IrtShape *shape)
 {
-	const double variance = 1 - pow(IRT_KNOT_SD * KNOT_GAP, 2);
-	double logs[IRT_FITTED_KNOTS], z[IRT_FITTED_KNOTS], length = INFINITY;
+	const size_t n = (size_t) shape->n;
+	const double gap = knot_gap(shape->n), variance = 1 - pow(IRT_KNOT_SD * gap, 2);
+	double logs[IRT_MOST_FITTED_KNOTS], linear = 0, square = 0, share = 0, lowest = INFINITY;
 
-	memcpy(logs, shape->weights, sizeof logs);
-	for (int k = 0; k < IRT_FITTED_KNOTS; k++)
-		z[k] = (k - (IRT_FITTED_KNOTS - 1) / 2.0) * KNOT_GAP;
-	for (int step = 0;; step++)
+	memcpy(logs, shape->weights, n * sizeof(double));
+	for (int step = 0; step < MOST_STEPS; step++)
 	{
-		double m[5] = {0};
+		double trial[IRT_MOST_FITTED_KNOTS], m[5] = {0};
 
-		irt_normalize_logs(memcpy(shape->weights, logs, sizeof logs), IRT_FITTED_KNOTS);
-		if (length < SETTLED_STEP || step == MOST_STEPS)
+		for (int k = 0; k < shape->n; k++)
+		{
+			const double z = k * gap - KNOT_RADIUS;
+
+			trial[k] = shape->weights[k] =
+				logs[k] + share * (linear * z + square * (z * z - variance));
+		}
+
+		const double value = irt_normalize_logs(shape->weights, n);
+
+		if (value > lowest + SETTLED_STEP)
+		{
+			share /= 2;
+			continue;
+		}
+		if (step > 0 && fabs(linear) + fabs(square) < SETTLED_STEP)
 			break;
-		for (int k = 0; k < IRT_FITTED_KNOTS; k++)
+		lowest = value;
+		memcpy(logs, trial, n * sizeof(double));
+		for (int k = 0; k < shape->n; k++)
 		{
 			double term = shape->weights[k];
 
 			for (int power = 1; power < 5; power++)
-				m[power] += term *= z[k];
+				m[power] += term *= k * gap - KNOT_RADIUS;
 		}
 
-		const double a = m[2] - m[1] * m[1] + SETTLED_STEP, b = m[3] - m[1] * m[2],
-					 c = m[4] - m[2] * m[2] + SETTLED_STEP;
-		const double linear = (-c * m[1] - b * (variance - m[2])) / (a * c - b * b);
-		const double square = (b * m[1] + a * (variance - m[2])) / (a * c - b * b);
+		const double a = m[2] - m[1] * m[1] + RIDGE, b = m[3] - m[1] * m[2],
+					 c = m[4] - m[2] * m[2] + RIDGE;
 
-		length = fabs(linear) + 8 * fabs(square);
-		for (int k = 0; k < IRT_FITTED_KNOTS; k++)
-			logs[k] += (linear + square * z[k]) * z[k] / (1 + length * length / (1 + length));
+		linear = (-c * m[1] - b * (variance - m[2])) / (a * c - b * b);
+		square = (b * m[1] + a * (variance - m[2])) / (a * c - b * b);
+		share = 1;
 	}
 	irt_shape_update(shape);
+}
+
+bool
+irt_shape_in_place(const IrtShape *shape)
+{
+	const double gap = knot_gap(shape->n);
+
+	return fabs(shape->mean * gap - KNOT_RADIUS) + fabs(shape->sd * gap - 1) < IN_PLACE;
 }
 
 void
@@ -184,10 +225,10 @@ irt_model_update_shapes(IrtModel *model)
 	{
 		IrtShape *shape = &model->shapes[g];
 
-		for (size_t k = 0; k < IRT_FITTED_KNOTS; k++)
+		for (size_t k = 0; k < (size_t) shape->n; k++)
 			shape->weights[k] = irt_dot(model->shape_basis + k * IRT_SHAPE_TERMS,
 										irt_shape_terms(model, g), IRT_SHAPE_TERMS) -
-								pow(((double) k - (IRT_FITTED_KNOTS - 1) / 2.0) * KNOT_GAP, 2) / 2;
+								pow((double) k * knot_gap(shape->n) - KNOT_RADIUS, 2) / 2;
 		irt_shape_from_logs(shape);
 	}
 }

@@ -23,8 +23,6 @@ typedef struct IrtShape
 	double total;
 	double mean;
 	double sd;
-
-	double *information; /* in a search: of the coefficients below, a square matrix */
 } IrtShape;
 
 /* Sets what follows from the weights. */
@@ -48,9 +46,11 @@ bool irt_shapes_validate(IrtHost *host, const IrtModel *model);
 /*
  * While a fit estimates a shape, the log weights are a sum of IRT_SHAPE_TERMS cosines, plus the
  * quadratic that keeps the knots in their places. Without cosines that is a normal trait. Their
- * coefficients are at the end of the latent array, by group.
+ * coefficients are at the end of the latent array, by group. All groups have the same number of
+ * knots.
  */
 #define IRT_FITTED_KNOTS 61
+#define IRT_MOST_FITTED_KNOTS 121
 
 static inline double *
 irt_shape_terms(const IrtModel *model, int group)
@@ -61,8 +61,14 @@ irt_shape_terms(const IrtModel *model, int group)
 /* Makes room for the coefficients, which are 0 and free, and gives every group their shape. */
 void irt_model_free_shapes(IrtHost *host, IrtModel *model);
 
+/* Gives those shapes n knots over the same range, and the cosines for those. */
+void irt_model_set_knots(IrtHost *host, IrtModel *model, int n);
+
 /* Sets the weights of such a shape from logs, which they hold at first, and that quadratic. */
 void irt_shape_from_logs(IrtShape *shape);
+
+/* Whether that quadratic was found, which it may not be for wild coefficients. */
+bool irt_shape_in_place(const IrtShape *shape);
 
 /* Brings the shapes up to date with the coefficients. */
 void irt_model_update_shapes(IrtModel *model);

@@ -25,7 +25,8 @@ CREATE TABLE conditions (
     quick_replications int NOT NULL DEFAULT 0,
     full_replications int NOT NULL DEFAULT 200,
     -- Of group 0. Skew is lognormal, with a skewness of 1.3. Under a floor 30% lie 4 SDs of the others below those.
-    trait text NOT NULL DEFAULT 'normal' CHECK (trait IN ('normal', 'skew', 'floor')));
+    -- With two peaks they lie 3 SDs below, and spread 0.7 as widely.
+    trait text NOT NULL DEFAULT 'normal' CHECK (trait IN ('normal', 'skew', 'floor', 'two peaks')));
 
 -- Parameters are those of group 0, before any reversal. Codes start at 0.
 CREATE TABLE items (
@@ -107,6 +108,8 @@ RETURNS TABLE (person int, group_id int, form int, theta float8, stream bigint) 
     SELECT person, group_id, form, c.mean - c.gap * least(group_id, 1) + c.form_gap * form +
            CASE WHEN c.trait = 'normal' OR group_id > 0 THEN normal(stream, 0)
                 WHEN c.trait = 'skew' THEN (exp(0.4 * normal(stream, 0) - 0.08) - 1) / sqrt(exp(0.16) - 1)
+                WHEN c.trait = 'two peaks' THEN
+                    (CASE WHEN uniform(stream, -999) < 0.3 THEN 0.7 * normal(stream, 0) - 3 ELSE normal(stream, 0) END + 0.9) / sqrt(2.737)
                 ELSE (CASE WHEN uniform(stream, -999) < 0.3 THEN -4 ELSE normal(stream, 0) END + 1.2) / sqrt(4.06) END, stream
     FROM generate_series(1, c.n_persons) person,
          LATERAL (SELECT person % c.n_groups AS group_id, hashint4extended(person, hashint4extended(seed, 0)) AS stream,

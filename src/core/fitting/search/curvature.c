@@ -311,7 +311,7 @@ irt_curvature_update(IrtCurvature *curvature, const double *information)
 		host->poll(host);
 		irt_group_information(objective, g, 1,
 							  model->group_n[g] / 2 + objective->penalty.latent_weak[g],
-							  curvature->at->details->stats.outlying, work.full);
+							  &curvature->at->details->stats, work.full);
 		add_block(curvature, model->n_group_items + g, work.full, &work);
 	}
 	for (int s = 0; s < curvature->first_expansion; s++)

@@ -1,6 +1,10 @@
 #include "core/fitting/search/expansion.h"
 
-#include "core/base/vector.h"
+/*
+ * A shape's block is the observed information, since theta would tell far more of it than answers
+ * do. This share of a normal trait's keeps it definite in a group with few different patterns.
+ */
+#define SHARE_OF_NORMAL 0.05
 
 void
 irt_block_rows(const IrtObjective *objective, int block, IrtMapRow *rows)
@@ -25,19 +29,17 @@ irt_block_rows(const IrtObjective *objective, int block, IrtMapRow *rows)
 
 void
 irt_group_information(const IrtObjective *objective, int group, double share, double weight,
-					  const double *outlying, double *information)
+					  const IrtStats *stats, double *information)
 {
 	const IrtModel *model = objective->model;
 	const size_t n = (size_t) model->n_factors, width = 1 + (size_t) model->n_covariates;
 	const size_t size = (size_t) irt_block_size(model, model->n_group_items + group);
 	const double *products = irt_margins_products(objective->centred, group);
+	const double *outlying = stats ? stats->outlying : NULL;
 	IrtPrecision precision;
 
 	irt_precision(model, group, NULL, (int) n, &precision);
 	memset(information, 0, size * size * sizeof(double));
-	for (size_t n_terms = (size_t) irt_shape_size(model), i = 0; i < n_terms; i++)
-		irt_add_scaled(information + (2 + i) * size + 2, share,
-					   model->shapes[group].information + i * n_terms, n_terms);
 	for (size_t f = 0; f < n; f++)
 		for (size_t g = 0; g < n; g++)
 		{
@@ -56,4 +58,12 @@ irt_group_information(const IrtObjective *objective, int group, double share, do
 					information[(n + f * n + h) * size + n + g * n + k] =
 						weight * value * precision.matrix[h * n + k];
 		}
+	if (stats && model->shape_basis)
+	{
+		double observed[IRT_SHAPE_SCORES * IRT_SHAPE_SCORES];
+
+		irt_shape_information(objective->host, irt_moments(model, stats->moments, group), observed);
+		for (size_t i = 0; i < size * size; i++)
+			information[i] = SHARE_OF_NORMAL * information[i] + observed[i];
+	}
 }

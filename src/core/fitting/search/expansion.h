@@ -9,8 +9,8 @@
 void irt_block_rows(const IrtObjective *objective, int block, IrtMapRow *rows);
 
 /* For a group: the mean from `share` of its persons, and the covariance with this `weight`.
- * `outlying` is that of IrtStats, or NULL. */
+ * `stats` are those of the present point, or NULL for none of the persons. */
 void irt_group_information(const IrtObjective *objective, int group, double share, double weight,
-						   const double *outlying, double *information);
+						   const IrtStats *stats, double *information);
 
 #endif
