@@ -55,18 +55,37 @@ workload("many_items", "2PL, 100 x 20,000 against `wide`, and 100 x 100,000 in d
   report_time(paste(scaled(100000), "items"), seconds, paste("status", summary_of("fitted")$status))
 })
 
+# Ten times the size may cost twelve times as much. `seconds` has a column for each size.
+report_growth <- function(seconds, sizes, at_most = 12) {
+  for (job in rownames(seconds)) {
+    report_time(paste0(job, ", ", sizes[2]), seconds[job, 2])
+    report_figure(sprintf("%s, %d / %d", job, sizes[2], sizes[1]), seconds[job, 2] / seconds[job, 1], at_most = at_most)
+  }
+}
+
+workload("growth_in_groups", "2PL, 20,000 x 30 in 20 and 200 groups", function() {
+  sizes <- c(20L, 200L)
+  report_growth(sizes = sizes, sapply(sizes, function(n_groups) {
+    group <- rep_len(seq_len(n_groups), max(scaled(20000), 4000))
+    rows <- expand.grid(item = 1:30, person = seq_along(group))
+    load_rows(cbind(rows, group_id = group[rows$person]), rnorm(length(group), rnorm(n_groups, 0, 0.3)[group]))
+    data <- "irt_responses(person, item, response, 1, group_id)"
+    c(fit = time_fit("'2pl'", data), "no errors" = time_fit("'2pl'", data, se = "none"))
+  }))
+})
+
 workload("growth_in_categories", "5,000 x 10 with 10 and 100 categories", function() {
-  theta <- rnorm(scaled(5000))
-  seconds <- sapply(c(10, 100), function(n_categories) {
+  sizes <- c(10L, 100L)
+  families <- c(grm = "'grm'", gpcm = "'gpcm'", nrm = "'nrm'")
+  theta <- rnorm(5000)
+  seconds <- sapply(sizes, function(n_categories) {
     rows <- expand.grid(item = 1:10, person = seq_along(theta))
     latent <- rlnorm(10, 0.1, 0.25)[rows$item] * theta[rows$person] + rlogis(nrow(rows))
     rows$response <- findInterval(latent, quantile(latent, seq_len(n_categories - 1) / n_categories))
     copy_rows(rows)
-    sapply(c("grm", "gpcm", "nrm"), function(family) time_fit(sprintf("'%s'", family)))
+    c(sapply(families, time_fit), setNames(sapply(families, time_fit, se = "none"), paste(names(families), "without errors")))
   })
-  for (family in rownames(seconds)) {
-    report_time(paste0(family, ", 100 categories"), seconds[family, 2])
-    # The covariances of an item's parameters, which a fit stores, grow with the square.
-    report_figure(paste0(family, ", 100 / 10"), seconds[family, 2] / seconds[family, 1])
-  }
+  # The covariances of an item's parameters grow with the square, so errors have no target.
+  report_growth(seconds[1:3, ], sizes, at_most = NA)
+  report_growth(seconds[4:6, ], sizes)
 })

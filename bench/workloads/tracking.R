@@ -13,13 +13,18 @@ workload("tracking", "5,000 students x 100 attempts at 10,000 questions of 50 sk
   execute(paste("CREATE TABLE trackers AS", fit_sql))
   window <- "OVER (PARTITION BY student ORDER BY at)"
   bare <- time_sql(sprintf("SELECT avg(s) FROM (SELECT sum(correct) %s AS s FROM log) w", window))
-  track <- time_sql(sprintf("SELECT avg(probability + theta + se + skill_theta + skill_se)
-                             FROM (SELECT (irt_track((SELECT tracker FROM trackers), question, correct, at, skill) %s).* FROM log) w",
-                            window))
+  time_track <- function(window) {
+    time_sql(sprintf("SELECT avg(probability + theta + se + skill_theta + skill_se)
+                      FROM (SELECT (irt_track((SELECT tracker FROM trackers), question, correct, at, skill) %s).* FROM log) w",
+                     window))
+  }
+  track <- time_track(window)
   fit <- time_sql(sprintf("SELECT tracker IS NULL FROM (%s) f", fit_sql))
   report_time("sum() over the window", bare)
   report_time("irt_track", track)
   report_time("irt_fit_tracker", fit)
   report_figure("irt_track / sum()", track / bare, at_most = 2)
+  # The same rows as a tenth of the students: 12x for each history is 1.2x for all.
+  report_figure("histories ten times as long", time_track("OVER (PARTITION BY student / 10 ORDER BY at)") / track, at_most = 1.2)
   report_figure("irt_fit_tracker / sum()", fit / bare, at_most = 30)
 })
