@@ -1,3 +1,4 @@
+#include "core/adaptive/factors.h"
 #include "core/adaptive/ranking.h"
 
 #include <float.h>
@@ -44,17 +45,6 @@ irt_rankings_new(IrtHost *host, const IrtModel *model)
 	rankings->n_ranked = IRT_MIN(model->n_group_items, MAX_RANKED);
 	rankings->ranked = IRT_NEW_RAW(host, Ranked, (size_t) N_INTERVALS * rankings->n_ranked);
 	return rankings;
-}
-
-double
-irt_information_at(const IrtItem *item, double theta)
-{
-	double eta;
-	IrtItemMoments moments;
-
-	irt_line_etas(item, &(IrtLine){&theta, 1, NULL}, &eta);
-	irt_item_moments(item, &eta, 1, &moments);
-	return irt_information_weight(item, NULL) * moments.information;
 }
 
 /* A function that bends so little rises at most BEND s^2 width^2 / 8 above its chord. */
@@ -133,9 +123,11 @@ rank_page(IrtHost *host, IrtRankings *rankings, int page)
 static void
 consider(const IrtModel *model, int group_item, double theta, bool *closed, IrtShortlist *list)
 {
+	const IrtItem *item = &model->group_items[group_item].item;
+
 	if (!closed[group_item])
 		irt_shortlist_offer(list, group_item,
-							irt_information_at(&model->group_items[group_item].item, theta));
+							irt_information_weight(item, NULL) * irt_eta_information(item, &theta));
 	closed[group_item] = true;
 }
 

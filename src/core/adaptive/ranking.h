@@ -13,9 +13,6 @@ typedef struct IrtRankings IrtRankings;
 
 IrtRankings *irt_rankings_new(IrtHost *host, const IrtModel *model);
 
-/* Of a one-factor item, at a finite theta. */
-double irt_information_at(const IrtItem *item, double theta);
-
 /* Fills the list from the group items that are not closed, and closes those that it looks at. */
 void irt_shortlist_by_information(IrtHost *host, IrtRankings *rankings, double theta, bool *closed,
 								  IrtShortlist *list);

@@ -317,8 +317,8 @@ bound_bank(IrtHost *host, IrtScreen *screen, const IrtPosterior *posterior)
  * bound.
  */
 static void
-offer_hopeful(IrtHost *host, const IrtScreen *screen, Bounds bounds, const IrtPosterior *posterior,
-			  const bool *closed, IrtShortlist *list)
+offer_candidates(IrtHost *host, const IrtScreen *screen, Bounds bounds,
+				 const IrtPosterior *posterior, const bool *closed, IrtShortlist *list)
 {
 	const IrtModel *model = screen->model;
 	const double scale = posterior ? posterior->variance : 1;
@@ -346,17 +346,17 @@ irt_shortlist_by_variance(IrtHost *host, IrtScreen *screen, const IrtPosterior *
 {
 	const IrtMark mark = irt_mark(host);
 	const Bounds bounds = bound_bank(host, screen, posterior);
-	IrtShortlist favourites = {.room = list->room};
+	IrtShortlist highest = {.room = list->room};
 
 	/* The highest bounds go first, so that few others have a chance whatever the bank's order. */
-	offer_hopeful(host, screen, bounds, NULL, closed, &favourites);
-	for (int i = 0; i < favourites.n; i++)
+	offer_candidates(host, screen, bounds, NULL, closed, &highest);
+	for (int i = 0; i < highest.n; i++)
 	{
-		const int e = favourites.group_items[i];
+		const int e = highest.group_items[i];
 
 		irt_shortlist_offer(list, e, exact_gain(&screen->model->group_items[e].item, posterior));
 		closed[e] = true;
 	}
-	offer_hopeful(host, screen, bounds, posterior, closed, list);
+	offer_candidates(host, screen, bounds, posterior, closed, list);
 	irt_release(host, mark);
 }

@@ -179,13 +179,6 @@ read_splits(IrtReader *reader, int n)
 
 /* ---- The request */
 
-static void
-write_values(IrtWriter *writer, const double *values, size_t n)
-{
-	for (size_t i = 0; i < n; i++)
-		irt_write_double(writer, values[i]);
-}
-
 static const double *
 read_values(IrtReader *reader, size_t n, double low, double high)
 {
@@ -205,7 +198,8 @@ write_covariate_map(IrtWriter *writer, const IrtCovariateMap *map)
 	irt_write_varint(writer, map->terms != NULL);
 	irt_terms_write(writer, map->terms, map->n_terms);
 	irt_write_varint(writer, map->matrix != NULL);
-	write_values(writer, map->matrix, map->matrix ? (size_t) map->n_columns * map->n_terms : 0);
+	irt_write_doubles(writer, map->matrix,
+					  map->matrix ? (size_t) map->n_columns * map->n_terms : 0);
 }
 
 static const IrtCovariateMap *
@@ -246,10 +240,10 @@ irt_request_encode(IrtWriter *writer, const IrtRequest *request)
 		irt_write_double(writer, request->centre ? request->centre[c] : 0);
 	irt_write_varint(writer, request->by_item);
 	irt_write_varint(writer, request->limits != NULL);
-	write_values(writer, request->limits,
-				 request->limits ? (size_t) request->model->n_covariates : 0);
+	irt_write_doubles(writer, request->limits,
+					  request->limits ? (size_t) request->model->n_covariates : 0);
 	irt_write_varint(writer, (uint64_t) request->n_scores / IRT_LANES);
-	write_values(writer, request->scores, irt_request_n_scores(request));
+	irt_write_doubles(writer, request->scores, irt_request_n_scores(request));
 	write_covariate_map(writer, request->covariates);
 	irt_clusters_write(writer, &request->clusters);
 }

@@ -12,7 +12,8 @@ typedef struct ChunksSource
 	int64_t n_chunks;
 } ChunksSource;
 
-/* Chunks keep nothing between passes. Errors that could not travel are refused before the climb. */
+/* Chunks keep nothing between passes. Errors that could not travel are refused before the search.
+ */
 static bool
 prepare(IrtSource *source, IrtHost *host, const IrtRequest *request)
 {

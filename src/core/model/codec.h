@@ -14,6 +14,9 @@
 /* The "version" of the JSON form, which grows by optional fields. */
 #define IRT_MODEL_FORMAT 1
 
+/* Numbers as a model stores them, with 0 for -0. NULL takes no bytes. */
+void irt_write_numbers(IrtWriter *writer, const double *values, int n);
+
 void irt_item_encode(IrtWriter *writer, const IrtItem *item);
 bool irt_item_decode(IrtHost *host, const void *bytes, size_t size, IrtItem *item);
 

@@ -14,8 +14,8 @@ write_number(IrtWriter *writer, double value)
 	irt_write_double(writer, value + 0.0);
 }
 
-static void
-write_numbers(IrtWriter *writer, const double *values, int n)
+void
+irt_write_numbers(IrtWriter *writer, const double *values, int n)
 {
 	for (int i = 0; values && i < n; i++)
 		write_number(writer, values[i]);
@@ -25,7 +25,7 @@ static void
 write_triangle(IrtWriter *writer, const double *matrix, int n)
 {
 	for (int i = 0; matrix && i < n; i++)
-		write_numbers(writer, matrix + (size_t) i * n, i + 1);
+		irt_write_numbers(writer, matrix + (size_t) i * n, i + 1);
 }
 
 static void
@@ -71,7 +71,7 @@ irt_item_encode(IrtWriter *writer, const IrtItem *item)
 	irt_write_header(writer, &unseen, 1);
 	irt_write_varint(writer, item->n_factors);
 	write_kind(writer, item);
-	write_numbers(writer, item->parameters, irt_item_n_parameters(item));
+	irt_write_numbers(writer, item->parameters, irt_item_n_parameters(item));
 }
 
 static void
@@ -95,7 +95,7 @@ write_group_item(IrtWriter *writer, const IrtModel *model, const IrtGroupItem *g
 		irt_write_varint(writer, group_item->group);
 	if (flags & GROUP_ITEM_KIND)
 		write_kind(writer, &group_item->item);
-	write_numbers(writer, group_item->item.parameters, n);
+	irt_write_numbers(writer, group_item->item.parameters, n);
 	if (flags & GROUP_ITEM_N)
 		write_number(writer, group_item->n);
 	write_bits(writer, group_item->fixed, n);
@@ -107,7 +107,7 @@ static void
 write_prior(IrtWriter *writer, const IrtPrior *prior)
 {
 	irt_write_varint(writer, prior->kind);
-	write_numbers(writer, prior->arguments, prior->kind == IRT_PRIOR_NONE ? 0 : 2);
+	irt_write_numbers(writer, prior->arguments, prior->kind == IRT_PRIOR_NONE ? 0 : 2);
 }
 
 static void
@@ -202,9 +202,9 @@ write_header(IrtWriter *writer, const IrtModel *model)
 		irt_rules_write(&sections[SECTION_RULES], &model->fit->specification.rules);
 	write_constraints(&sections[SECTION_CONSTRAINTS], model);
 	write_triangle(&sections[SECTION_SCALE_ERROR], model->scale_error, irt_scale_size(model));
-	write_numbers(&sections[SECTION_CHANGE_SE], model->change_se, irt_correlations_size(model));
-	write_numbers(&sections[SECTION_CORRELATION_SE], model->correlation_se,
-				  irt_correlations_size(model));
+	irt_write_numbers(&sections[SECTION_CHANGE_SE], model->change_se, irt_correlations_size(model));
+	irt_write_numbers(&sections[SECTION_CORRELATION_SE], model->correlation_se,
+					  irt_correlations_size(model));
 	if (model->fit && model->fit->unequal_forms)
 		irt_write_varint(&sections[SECTION_UNEQUAL_FORMS], 1);
 	if (model->fit && model->fit->stopped_by != IRT_CAUSE_UNKNOWN)
@@ -212,7 +212,7 @@ write_header(IrtWriter *writer, const IrtModel *model)
 	for (int g = 0; model->shapes && g < model->n_groups; g++)
 	{
 		irt_write_varint(&sections[SECTION_SHAPES], model->shapes[g].n);
-		write_numbers(&sections[SECTION_SHAPES], model->shapes[g].weights, model->shapes[g].n);
+		irt_write_numbers(&sections[SECTION_SHAPES], model->shapes[g].weights, model->shapes[g].n);
 	}
 	irt_design_write(&sections[SECTION_DESIGN], model->design);
 	if (model->fit && model->fit->n_clusters > 0)
@@ -221,8 +221,8 @@ write_header(IrtWriter *writer, const IrtModel *model)
 		irt_write_varint(&sections[SECTION_CLUSTERS], model->fit->design_df);
 	}
 	irt_terms_write(&sections[SECTION_TERMS], model->terms, model->n_covariates);
-	write_numbers(&sections[SECTION_REGRESSION_ERROR], model->regression_error,
-				  irt_regression_error_size(model));
+	irt_write_numbers(&sections[SECTION_REGRESSION_ERROR], model->regression_error,
+					  irt_regression_error_size(model));
 	irt_write_header(writer, sections, N_MODEL_SECTIONS);
 }
 
@@ -246,12 +246,12 @@ irt_model_encode(IrtWriter *writer, const IrtModel *model)
 	irt_write_string(writer, model->name);
 	irt_write_keys(writer, model->factors, model->n_factors);
 	irt_write_keys(writer, model->groups, model->grouped ? model->n_groups : 0);
-	write_numbers(writer, model->group_n, model->n_groups);
+	irt_write_numbers(writer, model->group_n, model->n_groups);
 	irt_write_varint(writer, model->reference_group);
-	write_numbers(writer, model->latent, n_latent);
+	irt_write_numbers(writer, model->latent, n_latent);
 	write_bits(writer, model->latent_fixed, n_latent);
-	write_numbers(writer, model->latent_se, n_latent);
-	write_numbers(writer, model->population, model->n_groups * irt_group_size(model));
+	irt_write_numbers(writer, model->latent_se, n_latent);
+	irt_write_numbers(writer, model->population, model->n_groups * irt_group_size(model));
 	if (model->fit)
 		write_fit(writer, model->fit);
 	for (int e = 0; e < model->n_group_items; e++)

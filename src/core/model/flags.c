@@ -81,9 +81,12 @@ is_flat(const IrtGroupItem *group_item)
 	return true;
 }
 
-/* Averaged over a normal population, a logistic curve is nearly a flatter logistic curve. */
-double
-irt_mean_logit(const IrtModel *model, const IrtGroupItem *group_item)
+/*
+ * For a binary item, about the logit of the share of its population who pass it. Averaged over a
+ * normal population, a logistic curve is nearly a flatter logistic curve.
+ */
+static double
+mean_logit(const IrtModel *model, const IrtGroupItem *group_item)
 {
 	const IrtItem *item = &group_item->item;
 	const double steepness = irt_item_total_steepness(item);
@@ -111,7 +114,7 @@ is_thin(const IrtModel *model, const IrtGroupItem *group_item)
 {
 	return group_item->n < IRT_FEW_ANSWERS ||
 		   (irt_item_n_shape(&group_item->item) == 1 && group_item->item.n_categories == 2 &&
-			group_item->n < FEW_OF_ONE_ANSWER * (1 + exp(fabs(irt_mean_logit(model, group_item)))));
+			group_item->n < FEW_OF_ONE_ANSWER * (1 + exp(fabs(mean_logit(model, group_item)))));
 }
 
 static bool

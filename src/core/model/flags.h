@@ -29,9 +29,6 @@ enum
 	IRT_FLAG_AT_BOUND = 1 << 11    /* an asymptote is estimated as 0 or 1 */
 };
 
-/* For a binary item, about the logit of the share of its population that its curve lets pass. */
-double irt_mean_logit(const IrtModel *model, const IrtGroupItem *group_item);
-
 unsigned irt_group_item_flags(const IrtModel *model, const IrtGroupItem *group_item);
 
 /* Those of the fit, and those of its items that bear on the whole; and how many items have any. */

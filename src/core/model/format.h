@@ -5,7 +5,7 @@
  *
  *   item    header, n_factors, kind, parameters; its one section is the flags of unseen categories
  *   kind    family name, link, n_categories, categories
- *   model   header, model flags, n_items, n_entries, n_factors, n_groups, n_covariates, name,
+ *   model   header, model flags, n_items, n_group_items, n_factors, n_groups, n_covariates, name,
  *           factors, [groups], group_n, reference_group, latent, [latent_fixed], [latent_se],
  *           [population], [fit], group items, n_constant, constant items
  *   group item   group item flags, [key], [group], [kind], parameters, [n], [fixed], [unseen],

@@ -1,3 +1,4 @@
+#include "core/model/codec.h"
 #include "core/model/item_design.h"
 
 #include <math.h>
@@ -98,14 +99,6 @@ irt_design_validate(IrtHost *host, const IrtItemDesign *design)
 	return true;
 }
 
-/* Adding 0 turns -0 into 0, as jsonb does. */
-static void
-write_numbers(IrtWriter *writer, const double *values, int n)
-{
-	for (int i = 0; values && i < n; i++)
-		irt_write_double(writer, values[i] + 0.0);
-}
-
 void
 irt_design_write(IrtWriter *writer, const IrtItemDesign *design)
 {
@@ -128,9 +121,9 @@ irt_design_write(IrtWriter *writer, const IrtItemDesign *design)
 				irt_write_varint(writer, irt_term_level(term, i) + 1);
 		}
 		else
-			write_numbers(writer, term->values, design->n_items);
-		write_numbers(writer, term->effects, term->n_effects);
-		write_numbers(writer, term->errors, term->n_effects);
+			irt_write_numbers(writer, term->values, design->n_items);
+		irt_write_numbers(writer, term->effects, term->n_effects);
+		irt_write_numbers(writer, term->errors, term->n_effects);
 	}
 }
 

@@ -29,8 +29,9 @@
 
 #define INVALID(host, hint, ...) IRT_FAIL(host, IRT_BAD_ARGUMENT, hint, __VA_ARGS__)
 
-bool
-irt_blame_item(IrtHost *host, IrtKey key)
+/* Puts the item's name before the host's error. Always false. */
+static bool
+blame_item(IrtHost *host, IrtKey key)
 {
 	const IrtError cause = host->error;
 
@@ -179,7 +180,7 @@ validate_items(IrtHost *host, const IrtModel *model)
 		if (i > 0 && !validate_order(host, model->keys[i - 1], model->keys[i], "item"))
 			return false;
 		if (!validate_group_items(host, model, i))
-			return irt_blame_item(host, model->keys[i]);
+			return blame_item(host, model->keys[i]);
 	}
 	for (int c = 0; c < model->n_constant; c++)
 	{
@@ -191,7 +192,7 @@ validate_items(IrtHost *host, const IrtModel *model)
 			return INVALID(host, NULL, "item \"%s\" is constant and also has parameters",
 						   irt_key_text(host, item->key));
 		if (!validate_range(host, &item->n, 1, 0, DBL_MAX, "n"))
-			return irt_blame_item(host, item->key);
+			return blame_item(host, item->key);
 	}
 	return true;
 }

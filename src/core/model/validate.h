@@ -11,7 +11,4 @@ bool irt_model_validate_counts(IrtHost *host, int64_t n_items, int n_factors, in
 /* Checks everything about a model; the arrays must be as long as its counts say. */
 bool irt_model_validate(IrtHost *host, const IrtModel *model);
 
-/* Puts the item's name before the host's error. Always false. */
-bool irt_blame_item(IrtHost *host, IrtKey key);
-
 #endif

@@ -62,7 +62,7 @@ typedef struct Fit
 
 /* ---- Before the search */
 
-typedef struct Survey
+typedef struct LogCounts
 {
 	int *pair_attempts;
 	double *middles;
@@ -70,10 +70,10 @@ typedef struct Survey
 	int most_items; /* of one student */
 	int most_skills;
 	bool any_repeat;
-} Survey;
+} LogCounts;
 
 static void
-cut_folds(Fit *fit, const IrtAttempts *attempts, Survey *survey)
+cut_folds(Fit *fit, const IrtAttempts *attempts, LogCounts *counts)
 {
 	const IrtLogOutline *outline = &attempts->outline;
 	const double share = fmax((double) ENOUGH_ATTEMPTS / outline->n_attempts,
@@ -93,8 +93,8 @@ cut_folds(Fit *fit, const IrtAttempts *attempts, Survey *survey)
 			{
 				const IrtAttempt attempt = irt_take_attempt(&next);
 
-				survey->pair_attempts[attempt.pair]++;
-				survey->mean_gap += irt_gap_length(attempt.gap) / outline->n_attempts;
+				counts->pair_attempts[attempt.pair]++;
+				counts->mean_gap += irt_gap_length(attempt.gap) / outline->n_attempts;
 				fit->tracker->longest_gap = IRT_MAX(fit->tracker->longest_gap, attempt.gap);
 			}
 		}
@@ -102,45 +102,45 @@ cut_folds(Fit *fit, const IrtAttempts *attempts, Survey *survey)
 	}
 }
 
-static Survey
-survey_log(Fit *fit, const IrtAttempts *attempts)
+static LogCounts
+count_log(Fit *fit, const IrtAttempts *attempts)
 {
 	IrtHost *host = fit->host;
 	IrtTracker *tracker = fit->tracker;
-	Survey survey = {IRT_NEW(host, int, attempts->n_pairs),
-					 IRT_NEW(host, double, attempts->outline.n_skills + 1)};
+	LogCounts counts = {IRT_NEW(host, int, attempts->n_pairs),
+						IRT_NEW(host, double, attempts->outline.n_skills + 1)};
 
-	cut_folds(fit, attempts, &survey);
+	cut_folds(fit, attempts, &counts);
 	for (int p = 0, most = 0; p < attempts->n_pairs; p++)
 	{
 		const IrtItemSkill pair = attempts->pairs[p];
 
-		if (p == 0 || pair.item != attempts->pairs[p - 1].item || survey.pair_attempts[p] > most)
+		if (p == 0 || pair.item != attempts->pairs[p - 1].item || counts.pair_attempts[p] > most)
 		{
-			most = survey.pair_attempts[p];
+			most = counts.pair_attempts[p];
 			tracker->item_skills[pair.item] = pair.skill;
 		}
-		tracker->item_attempts[pair.item] += survey.pair_attempts[p];
-		tracker->skill_attempts[pair.skill] += survey.pair_attempts[p];
+		tracker->item_attempts[pair.item] += counts.pair_attempts[p];
+		tracker->skill_attempts[pair.skill] += counts.pair_attempts[p];
 	}
 	for (IrtHistories *h = fit->histories; irt_histories_next(host, h);)
 	{
-		survey.middles[h->skill] += h->occasion.skill.log_n / tracker->skill_attempts[h->skill];
-		survey.most_items = IRT_MAX(survey.most_items, h->items.n);
-		survey.most_skills = IRT_MAX(survey.most_skills, h->skills.n);
-		survey.any_repeat |= h->occasion.item.seen;
+		counts.middles[h->skill] += h->occasion.skill.log_n / tracker->skill_attempts[h->skill];
+		counts.most_items = IRT_MAX(counts.most_items, h->items.n);
+		counts.most_skills = IRT_MAX(counts.most_skills, h->skills.n);
+		counts.any_repeat |= h->occasion.item.seen;
 	}
-	return survey;
+	return counts;
 }
 
 static void
-begin_settings(Fit *fit, const Survey *survey)
+begin_settings(Fit *fit, const LogCounts *counts)
 {
 	for (int s = 0; s < IRT_N_SETTINGS; s++)
 	{
 		const IrtSettingRule *rule = &irt_setting_rules[s];
 		/* A typical rate is for the time that passes with an answer, breaks included. */
-		const double unit = rule->time_power < 0 ? 1 / fmax(survey->mean_gap, 1) : 1;
+		const double unit = rule->time_power < 0 ? 1 / fmax(counts->mean_gap, 1) : 1;
 		const bool of_skills = s >= IRT_SKILL_VARIANCE && s <= IRT_SKILL_RECENCY;
 		const bool of_repeats = s >= IRT_MEMORY_SHARE && s <= IRT_REPEAT_RECENCY;
 
@@ -148,7 +148,7 @@ begin_settings(Fit *fit, const Survey *survey)
 		fit->prior_sds[s] = rule->prior_sd * (rule->scale == IRT_ANY_NUMBER ? unit : 1);
 		fit->tracker->settings[s] = fit->centres[s];
 		if ((!of_skills || fit->tracker->outline.n_skills > 0) &&
-			(!of_repeats || survey->any_repeat))
+			(!of_repeats || counts->any_repeat))
 			fit->moves[fit->n_moves++] = s;
 	}
 	for (int move = SHIFT; move < N_MOVES; move++)
@@ -399,15 +399,15 @@ irt_tracker_fit(IrtHost *host, const IrtAttempts *attempts, IrtTracker *tracker)
 							.item_attempts = IRT_NEW(host, int, outline->n_items),
 							.skill_attempts = IRT_NEW(host, int, outline->n_skills + 1)};
 
-	const Survey survey = survey_log(&fit, attempts);
+	const LogCounts counts = count_log(&fit, attempts);
 
-	begin_settings(&fit, &survey);
-	fit.folded = irt_sites_new(host, tracker, survey.middles);
+	begin_settings(&fit, &counts);
+	fit.folded = irt_sites_new(host, tracker, counts.middles);
 	fit.learners.skills =
-		IRT_NEW_RAW(host, IrtSkillState, (size_t) survey.most_skills * (1 + fit.n_moves));
+		IRT_NEW_RAW(host, IrtSkillState, (size_t) counts.most_skills * (1 + fit.n_moves));
 	fit.learners.memories =
-		IRT_NEW_RAW(host, IrtMemory, (size_t) survey.most_items * (1 + fit.n_moves));
-	fit.taken_up = IRT_NEW_RAW(host, double, survey.most_skills);
+		IRT_NEW_RAW(host, IrtMemory, (size_t) counts.most_items * (1 + fit.n_moves));
+	fit.taken_up = IRT_NEW_RAW(host, double, counts.most_skills);
 	fit.dynamics = IRT_NEW_RAW(host, IrtDynamics, 1 + fit.n_moves);
 	estimate_items(&fit);
 

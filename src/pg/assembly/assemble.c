@@ -128,11 +128,7 @@ read_targets(IrtHost *host, FunctionCallInfo fcinfo, const IrtModel *model, IrtB
 	blueprint->target = read_curves(host, fcinfo, ARG_TARGET, "target", "information", blueprint);
 	blueprint->expected =
 		read_curves(host, fcinfo, ARG_EXPECTED, "expected", "sum score", blueprint);
-	blueprint->expected_within = pg_arg_double(fcinfo, ARG_EXPECTED_WITHIN, "expected_within");
-	if (!(blueprint->expected_within > 0))
-		ereport(ERROR,
-				(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				 errmsg("expected_within must be above 0, but is %g", blueprint->expected_within)));
+	blueprint->expected_within = pg_arg_positive(fcinfo, ARG_EXPECTED_WITHIN, "expected_within");
 	if (PG_ARGISNULL(ARG_GOAL))
 		blueprint->goal = blueprint->target ? IRT_GOAL_MATCH : IRT_GOAL_MAXIMIZE;
 	else

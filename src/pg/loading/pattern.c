@@ -117,15 +117,11 @@ irt_pattern_out(PG_FUNCTION_ARGS)
 	PG_RETURN_CSTRING(pattern_to_json(PG_GETARG_DATUM(0)));
 }
 
-PG_FUNCTION_INFO_V1(irt_pattern_recv);
-Datum
-irt_pattern_recv(PG_FUNCTION_ARGS)
+PG_ENTRY(irt_pattern_recv, 1)
 {
 	const bytea *stored = DatumGetByteaP(DirectFunctionCall1(bytearecv, PG_GETARG_DATUM(0)));
-	IrtHost host;
 
-	pg_host_init(&host);
-	pg_host_check(&host, irt_pattern_validate(&host, VARDATA(stored), VARSIZE(stored) - VARHDRSZ));
+	pg_host_check(host, irt_pattern_validate(host, VARDATA(stored), VARSIZE(stored) - VARHDRSZ));
 	PG_RETURN_POINTER(stored);
 }
 

@@ -1,4 +1,5 @@
 /* Models with no fit: the aggregate irt_bank, and a latent distribution of the user's choice. */
+#include "pg/loading/aggregate.h"
 #include "pg/model/model.h"
 
 #include "core/curves/curves.h"
@@ -38,11 +39,7 @@ PG_FUNCTION_INFO_V1(irt_bank_step);
 Datum
 irt_bank_step(PG_FUNCTION_ARGS)
 {
-	MemoryContext context;
-
-	if (!AggCheckCallContext(fcinfo, &context))
-		elog(ERROR, "irt_bank_step called outside an aggregate");
-
+	MemoryContext context = pg_aggregate_context(fcinfo);
 	BankState *state =
 		PG_ARGISNULL(0) ? new_state(fcinfo, context) : (BankState *) PG_GETARG_POINTER(0);
 

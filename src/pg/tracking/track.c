@@ -145,7 +145,7 @@ irt_track(PG_FUNCTION_ARGS)
 
 /* The arguments are the tracker, the learner, and then those of the attempt. */
 static IrtEncounter
-meet(FunctionCallInfo fcinfo, const PgAttemptArguments *arguments, IrtLearner *learner)
+read_encounter(FunctionCallInfo fcinfo, const PgAttemptArguments *arguments, IrtLearner *learner)
 {
 	IrtKey skill;
 	IrtEncounter encounter;
@@ -161,7 +161,7 @@ PG_ENTRY(irt_forecast, 1)
 	const PgAttemptArguments arguments =
 		pg_attempt_arguments(fcinfo, 2, false, pg_cached_tracker(fcinfo));
 	IrtLearner learner = pg_get_learner(host, fcinfo->args[1]);
-	const IrtEncounter encounter = meet(fcinfo, &arguments, &learner);
+	const IrtEncounter encounter = read_encounter(fcinfo, &arguments, &learner);
 
 	return tracked_datum(pg_result_description(fcinfo), &encounter);
 }
@@ -186,7 +186,7 @@ PG_ENTRY(irt_learn, 0)
 	}
 
 	IrtLearner learner = pg_get_learner(host, fcinfo->args[1]);
-	IrtEncounter encounter = meet(fcinfo, &arguments, &learner);
+	IrtEncounter encounter = read_encounter(fcinfo, &arguments, &learner);
 
 	irt_encounter_answer(pg_cached_tracker(fcinfo), &encounter, response);
 	irt_learner_keep(&learner, &encounter);
