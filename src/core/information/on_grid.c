@@ -46,23 +46,30 @@ typedef struct GridTerms
 	IrtLanes *values;
 } GridTerms;
 
-static void
+IRT_VECTORIZED static void
 list_rows(GridTerms *job, const IrtAnswer *answers, int n_answers)
 {
 	const IrtParameterMap *map = job->pass->request->map;
 	const int mean = map->first_full[job->model->n_group_items] + 2 * job->terms.group;
 	const size_t width = job->grid->width;
-	int n = 0;
+	IrtGradientRows *const *tables = job->tables;
+	const double **values = job->rows;
+	int *parameters = job->parameters, n = 0;
 
+	/* Copying too many costs less than a branch on how many there are. */
 	for (const IrtAnswer *answer = answers; answer < answers + n_answers; answer++)
 	{
-		const IrtGradientRows rows = job->tables[answer->group_item][answer->category];
+		const IrtGradientRows rows = tables[answer->group_item][answer->category];
+		int i = 0;
 
-		for (int i = 0; i < rows.n; i++, n++)
+		do
 		{
-			job->rows[n] = rows.values + i * width;
-			job->parameters[n] = rows.parameters[i];
-		}
+#pragma GCC unroll 4
+			for (int j = 0; j < IRT_GRADIENT_BATCH; j++)
+				values[n + i + j] = rows.values + (i + j) * width;
+			memcpy(parameters + n + i, rows.parameters + i, IRT_GRADIENT_BATCH * sizeof(int));
+		} while ((i += IRT_GRADIENT_BATCH) < rows.n);
+		n += rows.n;
 	}
 	job->terms.n_item_rows = n;
 	job->terms.n_rows = n + 1 + (map->rows[mean + 1].n > 0);
@@ -83,6 +90,7 @@ project(GridTerms *job, double precision, IrtLanes *squares)
 	const IrtBasis *basis = &job->basis;
 	const int n = job->terms.n_item_rows;
 	IrtLanes of_mean = {0}, of_variance = {0}, sum = {0};
+	const IrtLanes *values = job->values;
 	IrtBasis on_grid = *basis;
 
 	if (job->grid->interpolation)
@@ -92,8 +100,10 @@ project(GridTerms *job, double precision, IrtLanes *squares)
 									  on_grid.tests);
 	}
 	irt_basis_project(&on_grid, job->rows, n, job->values);
-	for (int r = 0; r < n; r++)
-		sum += job->values[r] * job->values[r];
+	if (n % 2)
+		sum = values[0] * values[0];
+	for (int r = n % 2; r < n; r += 2)
+		sum += values[r] * values[r] + values[r + 1] * values[r + 1];
 	*squares = sum;
 	if (job->shaped.scores)
 		return;
@@ -243,8 +253,8 @@ irt_terms_on_grid(const IrtPass *pass, IrtTermsVisitor *visit, void *context, do
 		.tolerance_per_pair = TOLERANCE_PER_WORK * fmin(n_persons, LARGE_SAMPLE),
 		.basis = irt_basis_new(host, grid->interpolation ? irt_fine_nodes(host, grid) : grid),
 		.coarse_tests = IRT_NEW_RAW(host, IrtLanes, grid->width),
-		.rows = IRT_NEW_RAW(host, const double *, n_full),
-		.parameters = IRT_NEW_RAW(host, int, n_full),
+		.rows = IRT_NEW_RAW(host, const double *, n_full + IRT_GRADIENT_BATCH),
+		.parameters = IRT_NEW_RAW(host, int, n_full + IRT_GRADIENT_BATCH),
 		.values = IRT_NEW_RAW(host, IrtLanes, n_full + IRT_BASIS_BATCH)};
 
 	job.terms = (IrtScoreTerms){.parameters = job.parameters, .values = job.values};

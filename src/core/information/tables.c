@@ -28,9 +28,11 @@ irt_gradient_table(const IrtPass *pass, int e, int factor, const double *nodes, 
 	const size_t n_categories = (size_t) item->n_categories, size = n_categories * width;
 	const size_t most = irt_group_item_estimated(group_item) ? n_shape + 1 + (factor < 0) : 0;
 	IrtGradientRows *table = IRT_NEW(host, IrtGradientRows, n_categories);
-	int *parameters = IRT_NEW_RAW(host, int, n_categories *most);
+	int *parameters = IRT_NEW(host, int, n_categories *most + IRT_GRADIENT_BATCH);
 	double *rows = IRT_NEW_RAW(host, double, size *most);
 
+	for (size_t k = 0; k < n_categories; k++)
+		table[k] = (IrtGradientRows){0, parameters + k * most, rows + k * most * width};
 	if (most == 0)
 		return table;
 
@@ -48,7 +50,6 @@ irt_gradient_table(const IrtPass *pass, int e, int factor, const double *nodes, 
 	irt_item_evaluate(item, eta, (int) width, &values);
 	for (size_t k = 0; k < n_categories; k++)
 	{
-		table[k] = (IrtGradientRows){0, parameters + k * most, rows + k * most * width};
 		if (factor < 0)
 		{
 			add_row(&table[k], -1, values.first + k * width, NULL, width);

@@ -52,6 +52,9 @@ irt_terms_pass(const IrtModel *model)
 	return model->n_factors == 1 ? irt_terms_on_grid : irt_terms_by_sampling;
 }
 
+/* So many parameters past a table's last may be read. */
+#define IRT_GRADIENT_BATCH 4
+
 /* Rows of the derivatives of one category's log-probability, without those that are all 0. */
 typedef struct IrtGradientRows
 {
