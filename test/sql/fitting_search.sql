@@ -88,3 +88,15 @@ SELECT irt_fit(irt_responses(person, item, response), max_iterations => 1) AS ea
 SELECT :'early'::irt_model::text::jsonb #>> '{fit,stopped_by}' AS stopped_by, :'others'::jsonb -> 'fit' ? 'stopped_by' AS if_converged;
 SELECT irt_score(jsonb_set(:'early', '{fit,stopped_by}', '"stall"')::text::irt_model, '{"1": 1}');
 SELECT irt_score(jsonb_set(:'early', '{fit,stopped_by}', '"integration_error"')::text::irt_model, '{"1": 1}');
+
+-- Long tests of uneven lengths are read side by side. That is so in one chunk here, and not in the whole with its short tests.
+CREATE TABLE uneven AS
+SELECT person, item, response, 1 + person % 3 AS weight
+FROM irt_simulate((SELECT irt_bank(i, irt_2pl(1.2 + 0.4 * sin(7 * i), sin(i * i))) FROM generate_series(1, 1500) i), 250)
+WHERE (item::int + 37 * person) % 1500 < CASE WHEN person > 150 THEN 30 WHEN person % 50 = 0 THEN 3 ELSE 1500 - 4 * person END;
+CREATE TABLE uneven_chunks AS SELECT irt_responses(person, item, response, weight) AS data FROM uneven GROUP BY person > 150;
+SELECT count(*), max(abs(a.estimate - b.estimate)) < 1e-6 AS same
+FROM irt_parameters(irt_fit_chunks('uneven_chunks', weights => 'frequency', se => 'none')) a
+JOIN irt_parameters((SELECT irt_fit(irt_responses(person, item, response, weight), weights => 'frequency', se => 'none') FROM uneven)) b
+USING (item, parameter)
+WHERE parameter IN ('slope', 'intercept');

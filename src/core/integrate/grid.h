@@ -122,6 +122,11 @@ void irt_grid_posteriors_begin(const IrtGrid *grid, const double *base, const do
 void irt_grid_add_counts(const IrtGrid *grid, IrtPosteriorTiles *posterior, double weight,
 						 double *total, double *table, const uint32_t *rows, int n_rows);
 
+/* The same for persons as irt_grid_posteriors_begin() takes them. */
+void irt_grid_add_counts_together(const IrtGrid *grid, IrtPosteriorTiles *posteriors,
+								  const double *weights, int n, double *total, double *table,
+								  const uint32_t *rows, const uint32_t *starts);
+
 /* The posterior mean of a row's values. */
 double irt_posterior_mean(const IrtPosteriorTiles *posterior, const double *row);
 

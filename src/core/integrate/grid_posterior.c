@@ -8,7 +8,7 @@
 #define BATCH 4
 
 /* Of each person at a time, on a long test: few enough for their tiles to stay in the cache. */
-#define ROWS_PER_STRETCH 32
+#define ROWS_PER_STRETCH 64
 
 IrtPosteriorTiles
 irt_posterior_tiles_new(IrtHost *host, const IrtGrid *grid)
@@ -130,30 +130,39 @@ irt_grid_posterior_begin(const IrtGrid *grid, const double *base, const double *
 			 (IrtLanes *) posterior->weights);
 }
 
-/* Sums the persons' rows side by side, over the same tiles for all or, if those are NULL, their
- * own. */
+/* The stretches into which persons' rows are cut, so that all read one part of the table at a time.
+ */
+IRT_INLINE uint64_t
+count_stretches(const uint32_t *starts, int n)
+{
+	return 1 + (starts[n] - starts[0]) / (uint32_t) n / ROWS_PER_STRETCH;
+}
+
+IRT_INLINE void
+take_stretch(const uint32_t *rows, const uint32_t *start, uint64_t stretch, uint64_t n_stretches,
+			 Rows *part)
+{
+	const uint64_t length = start[1] - start[0], first = length * stretch / n_stretches;
+
+	part->rows = rows + start[0] + first;
+	part->n = (int) (length * (stretch + 1) / n_stretches - first);
+}
+
+/* Sums the persons' rows side by side: at the same tiles or, if those are NULL, at their own. */
 IRT_INLINE void
 sum_together(Rows terms, const uint32_t *starts, const int *tiles, IrtPosteriorTiles *posteriors,
 			 int n)
 {
 	const uint32_t *rows = terms.rows;
+	const uint64_t n_stretches = count_stretches(starts, n);
 
-	for (int done = 0, more = true; more; done += ROWS_PER_STRETCH, terms.base = NULL)
-	{
-		more = false;
+	for (uint64_t stretch = 0; stretch < n_stretches; stretch++, terms.base = NULL)
 		for (int p = 0; p < n; p++)
 		{
-			const int left = (int) (starts[p + 1] - starts[p]) - done;
-
-			if (left <= 0 && done > 0)
-				continue;
-			terms.rows = rows + starts[p] + done;
-			terms.n = IRT_MIN(left, ROWS_PER_STRETCH);
+			take_stretch(rows, starts + p, stretch, n_stretches, &terms);
 			sum_rows(&terms, tiles ? tiles : posteriors[p].tiles, posteriors[p].n,
 					 (IrtLanes *) posteriors[p].weights);
-			more |= left > ROWS_PER_STRETCH;
 		}
-	}
 }
 
 IRT_VECTORIZED void
@@ -247,7 +256,8 @@ count_batch(const IrtLanes *weights, double scale, const int *tiles, const int n
 	{
 		at[i] = (size_t) tiles[i];
 		scaled[i] = weights[i] * scale;
-		total[at[i]] += scaled[i];
+		if (total)
+			total[at[i]] += scaled[i];
 	}
 	for (int r = 0; r < rows->n; r++)
 	{
@@ -277,6 +287,22 @@ irt_grid_add_counts(const IrtGrid *grid, IrtPosteriorTiles *posterior, double we
 		count_batch(weights, scale, tiles, 2, (IrtLanes *) total, (IrtLanes *) table, &targets);
 	else if (n == 1)
 		count_batch(weights, scale, tiles, 1, (IrtLanes *) total, (IrtLanes *) table, &targets);
+}
+
+void
+irt_grid_add_counts_together(const IrtGrid *grid, IrtPosteriorTiles *posteriors,
+							 const double *weights, int n, double *total, double *table,
+							 const uint32_t *rows, const uint32_t *starts)
+{
+	const uint64_t n_stretches = count_stretches(starts, n);
+	Rows part;
+
+	for (uint64_t stretch = 0; stretch < n_stretches; stretch++, total = NULL)
+		for (int p = 0; p < n; p++)
+		{
+			take_stretch(rows, starts + p, stretch, n_stretches, &part);
+			irt_grid_add_counts(grid, &posteriors[p], weights[p], total, table, part.rows, part.n);
+		}
 }
 
 IRT_VECTORIZED double

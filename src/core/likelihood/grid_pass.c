@@ -4,8 +4,12 @@
 #include "core/likelihood/pass.h"
 #include "core/likelihood/shape_scores.h"
 
-/* A person with so many rows reads a table of some megabytes. */
+/*
+ * With so many answers each, persons read a table that is too large for the cache. Up to
+ * MOST_TOGETHER of them then go through it side by side.
+ */
 #define LONG_TEST 1000
+#define MOST_TOGETHER 128
 
 /* Of a posterior, for a shape's information, which only guides the search. */
 #define NEGLIGIBLE_TILE 0.01
@@ -20,7 +24,7 @@ typedef struct Slot
 	double *total;
 	double *conditional;
 	uint32_t *item_rows;
-	IrtPosteriorTiles posteriors[IRT_LANES];
+	IrtPosteriorTiles posteriors[MOST_TOGETHER];
 	double *moments;
 	IrtShapeScores *shape_products; /* the rows of a shape's information; zero between blocks */
 	double loglik;
@@ -33,6 +37,7 @@ typedef struct GridPass
 	const IrtModel *model;
 	const IrtGrid *grid;
 	bool counting;
+	bool together;
 	IrtPrecision *precisions;            /* by group, over the primary factors */
 	const IrtShapeScores **shape_scores; /* by group and node, while a fit estimates shapes */
 	int *blocks;                         /* those that the request reads */
@@ -241,12 +246,8 @@ sum_logs(const Work *work, int first, const uint32_t *starts, int n)
 {
 	Slot *slot = work->slot;
 	const double *table = has_table(work) ? slot->table : work->grid->log_p;
-	const bool together = work->job->model->n_covariates == 0 && starts[1] - starts[0] >= LONG_TEST;
 
-	if (together)
-		irt_grid_posteriors_begin(work->grid, slot->prior, table, work->block->rows, starts,
-								  slot->posteriors, n);
-	for (int i = 0; !together && i < n; i++)
+	for (int i = 0; i < n; i++)
 	{
 		if (work->job->model->n_covariates > 0)
 			set_prior(work, first + i);
@@ -345,6 +346,35 @@ add_shape_moments(const Work *work, IrtMoments moments)
 	memset(slot->shape_products, 0, IRT_SHAPE_SCORES * sizeof(IrtShapeScores));
 }
 
+/* Up to MOST_TOGETHER patterns, with one prior. */
+static void
+visit_together(const Work *work, int first, int n, IrtMoments moments)
+{
+	const uint32_t *starts = work->block->starts + (first - work->block->first_pattern);
+	Slot *slot = work->slot;
+	double weights[MOST_TOGETHER];
+
+	irt_grid_posteriors_begin(work->grid, slot->prior,
+							  has_table(work) ? slot->table : work->grid->log_p, work->block->rows,
+							  starts, slot->posteriors, n);
+	for (int i = 0; i < n; i++)
+	{
+		irt_grid_posteriors_finish(work->grid, &slot->posteriors[i], 1);
+		weights[i] = irt_data_weight(work->job->pass->binding->data, first + i);
+		slot->loglik += weights[i] * slot->posteriors[i].log_likelihood;
+	}
+	if (work->job->counting)
+		irt_grid_add_counts_together(work->grid, slot->posteriors, weights, n, slot->total,
+									 has_table(work) ? slot->counts : slot->item_counts,
+									 work->block->rows, starts);
+}
+
+static int
+patterns_at_once(const GridPass *job)
+{
+	return job->together ? MOST_TOGETHER : IRT_LANES;
+}
+
 static void
 add_total_moments(const Work *work, IrtMoments moments)
 {
@@ -403,8 +433,9 @@ run_block(void *argument, int index, int slot_index)
 	if (has_products(&work))
 		irt_products_fill(work.grid, slot->prior, slot->table, work.item_blocks->n_rows,
 						  &slot->products);
-	for (int p = work.block->first_pattern; p < work.end; p += IRT_LANES)
-		visit_patterns(&work, p, IRT_MIN(IRT_LANES, work.end - p), moments);
+	for (int p = work.block->first_pattern, n = patterns_at_once(work.job); p < work.end; p += n)
+		(work.job->together ? visit_together : visit_patterns)(&work, p, IRT_MIN(n, work.end - p),
+															   moments);
 	if (!work.job->counting)
 		return;
 	add_total_moments(&work, moments);
@@ -469,7 +500,7 @@ new_slot(const GridPass *job, bool alone)
 		slot.products =
 			(IrtProbabilityTable){IRT_NEW_RAW(host, double, n_table + width),
 								  IRT_NEW_RAW(host, double, job->pass->blocked->most_rows + 1)};
-	for (int i = 0; i < IRT_LANES; i++)
+	for (int i = 0; i < patterns_at_once(job); i++)
 		slot.posteriors[i] = irt_posterior_tiles_new(host, grid);
 	return slot;
 }
@@ -480,10 +511,13 @@ irt_pass_on_grid(const IrtPass *pass)
 	IrtHost *host = pass->host;
 	const IrtModel *model = pass->request->model;
 	const IrtGrid *grid = irt_grid_new(host, model, &pass->request->quadrature);
+	const IrtData *data = pass->binding->data;
 	GridPass job = {.pass = pass,
 					.model = model,
 					.grid = grid,
 					.counting = pass->stats->gradient != NULL,
+					.together = model->n_covariates == 0 && !model->shape_basis &&
+								data->n_responses >= LONG_TEST * data->n_persons,
 					.precisions = IRT_NEW_RAW(host, IrtPrecision, model->n_groups),
 					.blocks = IRT_NEW_RAW(host, int, pass->blocked->n_blocks)};
 	int n_blocks = 0;
