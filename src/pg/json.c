@@ -74,6 +74,8 @@ pg_json_put_key(StringInfo out, const char *name, IrtKey key)
 {
 	if (key.text)
 		pg_json_put_string(out, name, pnstrdup(key.text, key.number));
+	else if (irt_key_is_fraction(key))
+		pg_json_put_double(out, name, irt_key_value(key));
 	else
 		pg_json_put_int(out, name, key.number);
 }
@@ -320,6 +322,19 @@ pg_json_key(PgJson json)
 					  NumericGetDatum(json.value.val.numeric));
 	expect(json, json.value.type == jbvString, "a string or an integer");
 	return pg_key_from_string(json.value.val.string.val, (size_t) json.value.val.string.len);
+}
+
+IrtKey
+pg_json_code(PgJson json)
+{
+	IrtKey code;
+
+	return json.value.type == jbvNumeric &&
+				   pg_response(
+					   &(PgKeyType){.base = NUMERICOID, .role = json.name ? json.name : json.what},
+					   NumericGetDatum(json.value.val.numeric), &code)
+			   ? code
+			   : pg_json_key(json);
 }
 
 int

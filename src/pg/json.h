@@ -69,6 +69,8 @@ bool pg_json_bool(PgJson json);
 const char *pg_json_string(PgJson json);
 /* From a string or a whole number. */
 IrtKey pg_json_key(PgJson json);
+/* The same for a response or a category, which may be a fraction. */
+IrtKey pg_json_code(PgJson json);
 /* From a field's name. */
 IrtKey pg_json_name_key(PgJson field);
 /* The position of a string in a list that ends with NULL. */

@@ -146,30 +146,34 @@ key_from_int64(int64 number)
 			   : key_from_cstring(psprintf(INT64_FORMAT, number));
 }
 
-static void __attribute__((noreturn)) not_whole(const PgKeyType *type, const char *number)
+static void __attribute__((noreturn))
+not_whole(const PgKeyType *type, const char *number, bool fractions)
 {
 	const bool missing = strcmp(number, "NaN") == 0 || strstr(number, "Infinity");
 	const bool huge = strstr(number, "e+") != NULL;
 
 	ereport(ERROR,
 			(errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			 errmsg(huge ? "%s %s is too large for a float to hold exactly"
-						 : "%s %s is not a whole number",
+			 errmsg(huge                    ? "%s %s is too large for a float to hold exactly"
+					: fractions && !missing ? "%s %s is not in whole, half or quarter points"
+											: "%s %s is not a whole number",
 					type->role, number),
 			 missing ? errhint("If %s means \"missing\", make it NULL with NULLIF(..., '%s').",
 							   number, number)
-			 : !huge && strstr(type->role, "response")
-				 ? errhint("Recode it to whole numbers: 0, 0.5 and 1 as 0, 1 and 2.")
+			 : !huge && fractions
+				 ? errhint("irt_code() turns any bounded score into whole numbers.")
 				 : errhint("Pass it as text.")));
 }
 
 static IrtKey
-key_from_float(const PgKeyType *type, double number)
+key_from_float(const PgKeyType *type, double number, bool fractions)
 {
-	if (unlikely(!(fabs(number) < (double) IRT_KEY_INTEGER_LIMIT) ||
-				 number != (double) (int64) number))
-		not_whole(type, DatumGetCString(DirectFunctionCall1(float8out, Float8GetDatum(number))));
-	return irt_key_integer((int64) number);
+	IrtKey key;
+
+	if (unlikely(!irt_key_from_number(number, &key) || (!fractions && irt_key_is_fraction(key))))
+		not_whole(type, DatumGetCString(DirectFunctionCall1(float8out, Float8GetDatum(number))),
+				  fractions);
+	return key;
 }
 
 /*
@@ -198,7 +202,7 @@ read_small_numeric(const struct varlena *numeric, IrtKey *key)
 }
 
 static IrtKey
-key_from_numeric(const PgKeyType *type, Datum datum)
+key_from_numeric(const PgKeyType *type, Datum datum, bool fractions)
 {
 	IrtKey key;
 
@@ -208,9 +212,12 @@ key_from_numeric(const PgKeyType *type, Datum datum)
 	const char *number = DatumGetCString(DirectFunctionCall1(numeric_out, datum));
 	const size_t whole = strspn(number, "-0123456789");
 
-	if (number[whole + strspn(number + whole, ".0")] != '\0')
-		not_whole(type, number);
-	return pg_key_from_string(number, whole);
+	if (number[whole + strspn(number + whole, ".0")] == '\0')
+		return pg_key_from_string(number, whole);
+	key = irt_key_as_fraction((IrtKey){number, (int64) strlen(number)});
+	if (key.text || !fractions)
+		not_whole(type, number, fractions);
+	return key;
 }
 
 /* The characters of a datum of a type that is text of some kind; otherwise NULL. */
@@ -253,8 +260,8 @@ characters(Oid base, Datum datum, size_t *length)
 	return string;
 }
 
-IrtKey
-pg_key_general(const PgKeyType *type, Datum datum)
+static IrtKey
+read_key(const PgKeyType *type, Datum datum, bool fractions)
 {
 	switch (type->base)
 	{
@@ -265,11 +272,11 @@ pg_key_general(const PgKeyType *type, Datum datum)
 		case INT8OID:
 			return key_from_int64(DatumGetInt64(datum));
 		case FLOAT4OID:
-			return key_from_float(type, DatumGetFloat4(datum));
+			return key_from_float(type, DatumGetFloat4(datum), fractions);
 		case FLOAT8OID:
-			return key_from_float(type, DatumGetFloat8(datum));
+			return key_from_float(type, DatumGetFloat8(datum), fractions);
 		case NUMERICOID:
-			return key_from_numeric(type, datum);
+			return key_from_numeric(type, datum, fractions);
 		case BOOLOID:
 			return key_from_cstring(DatumGetBool(datum) ? "true" : "false");
 		case UUIDOID:
@@ -284,6 +291,12 @@ pg_key_general(const PgKeyType *type, Datum datum)
 	}
 }
 
+IrtKey
+pg_key_general(const PgKeyType *type, Datum datum)
+{
+	return read_key(type, datum, false);
+}
+
 bool
 pg_response_general(const PgKeyType *type, Datum datum, IrtKey *value)
 {
@@ -293,8 +306,15 @@ pg_response_general(const PgKeyType *type, Datum datum, IrtKey *value)
 	if (string)
 		return pg_response_from_string(string, length, value);
 	*value =
-		type->base == BOOLOID ? irt_key_integer(DatumGetBool(datum)) : pg_key_general(type, datum);
+		type->base == BOOLOID ? irt_key_integer(DatumGetBool(datum)) : read_key(type, datum, true);
 	return true;
+}
+
+/* The server prints an integer faster. */
+static int
+spell(IrtKey key, char digits[IRT_NUMBER_BYTES])
+{
+	return irt_key_is_fraction(key) ? irt_key_spell(key, digits) : pg_lltoa(key.number, digits);
 }
 
 char *
@@ -303,9 +323,9 @@ pg_key_to_cstring(IrtKey key)
 	if (key.text)
 		return pg_any_to_server(pnstrdup(key.text, key.number), (int) key.number, PG_UTF8);
 
-	char *digits = palloc(MAXINT8LEN + 1);
+	char *digits = palloc(IRT_NUMBER_BYTES);
 
-	pg_lltoa(key.number, digits);
+	spell(key, digits);
 	return digits;
 }
 
@@ -327,10 +347,10 @@ pg_utf8_datum(const char *text, size_t length)
 Datum
 pg_key_to_text(IrtKey key)
 {
-	char digits[MAXINT8LEN + 1];
+	char digits[IRT_NUMBER_BYTES];
 
 	return key.text ? pg_utf8_datum(key.text, (size_t) key.number)
-					: pg_utf8_datum(digits, (size_t) pg_lltoa(key.number, digits));
+					: pg_utf8_datum(digits, (size_t) spell(key, digits));
 }
 
 void

@@ -58,6 +58,7 @@ pg_key(const PgKeyType *type, Datum datum)
 /*
  * The response in a datum that is not NULL; false if it is blank, which means "not given".
  * Booleans are 0 and 1; text is trimmed, and is an integer if it spells one ('+1', '01', '1.0').
+ * A number may be in half or quarter points.
  */
 static pg_attribute_always_inline bool
 pg_response(const PgKeyType *type, Datum datum, IrtKey *value)

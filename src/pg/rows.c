@@ -108,6 +108,18 @@ pg_rows_whole(PgRows *rows, double value)
 }
 
 void
+pg_rows_sum_score(PgRows *rows, double value)
+{
+	if (value > floor(value))
+		ereport(ERROR,
+				(errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				 errmsg("the sum score %.9g does not fit the integer column sum_score", value),
+				 errhint("Fit the scores as whole numbers, such as 2 * score. irt_inverse_expected "
+						 "takes any sum.")));
+	pg_rows_whole(rows, value);
+}
+
+void
 pg_rows_text(PgRows *rows, const char *value)
 {
 	append(rows, TEXTOID, value ? pg_utf8_datum(value, strlen(value)) : 0, !value);

@@ -46,6 +46,8 @@ void pg_rows_int(PgRows *rows, int64 value);
 /* In these NaN becomes NULL. The second is for an integer or a bigint column. */
 void pg_rows_double(PgRows *rows, double value);
 void pg_rows_whole(PgRows *rows, double value);
+/* The same, but refuses a fraction. */
+void pg_rows_sum_score(PgRows *rows, double value);
 /* UTF-8, or NULL. */
 void pg_rows_text(PgRows *rows, const char *value);
 /* Into a text column. */

@@ -105,7 +105,7 @@ SELECT irt_collect('{"q1": 1}', 1, 1, '{17,NULL,3}');
 SELECT irt_responses(1.5, 1, 1);
 SELECT irt_responses('ann', 1, 1, 1, 1, '{Infinity}');
 SELECT irt_responses('ann', 1, 1, 1, 1, '{{1}}');
-SELECT irt_responses('ann', 1, 0.5);
+SELECT irt_responses('ann', 1, 0.3);
 SELECT irt_responses('ann', 1, 'NaN'::float8);
 SELECT irt_responses(current_date, 1, 1);
 SELECT irt_responses(repeat('x', 1001), 1, 1);

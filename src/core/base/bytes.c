@@ -248,7 +248,7 @@ read_text(IrtReader *reader, size_t length)
 }
 
 IrtKey
-irt_read_key(IrtReader *reader)
+irt_read_code(IrtReader *reader)
 {
 	const uint64_t tag = irt_read_varint(reader);
 	IrtKey key = irt_key_integer(irt_unzigzag(tag >> 1));
@@ -261,9 +261,18 @@ irt_read_key(IrtReader *reader)
 			key = irt_key_from_text(text, tag >> 1);
 		irt_reader_require(reader, key.text && key.number <= IRT_MAX_KEY_BYTES);
 	}
-	irt_reader_require(reader,
-					   key.number > -IRT_KEY_INTEGER_LIMIT && key.number < IRT_KEY_INTEGER_LIMIT);
+	irt_reader_require(reader, irt_key_is_fraction(key) ? key.number % IRT_QUARTERS != 0
+														: key.number > -IRT_KEY_INTEGER_LIMIT &&
+															  key.number < IRT_KEY_INTEGER_LIMIT);
 	return reader->failed ? irt_key_integer(0) : key;
+}
+
+IrtKey
+irt_read_key(IrtReader *reader)
+{
+	const IrtKey key = irt_read_code(reader);
+
+	return irt_reader_require(reader, !irt_key_is_fraction(key)) ? key : irt_key_integer(0);
 }
 
 IrtKey *

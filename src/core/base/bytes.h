@@ -186,6 +186,9 @@ double *irt_read_doubles(IrtReader *reader, size_t n);
 /* A key in canonical form: UTF-8 without NUL, within IRT_MAX_KEY_BYTES. Its text is borrowed. */
 IrtKey irt_read_key(IrtReader *reader);
 
+/* The same for a response or a category, which may be a fraction. */
+IrtKey irt_read_code(IrtReader *reader);
+
 /* Keys that must be strictly ascending. The array belongs to the host. */
 IrtKey *irt_read_sorted_keys(IrtReader *reader, int n);
 

@@ -1,6 +1,8 @@
 #include "core/base/key.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "core/base/byte_order.h"
@@ -23,6 +25,54 @@ irt_key_from_text(const char *text, size_t length)
 		number = number * 10 + (text[i] - '0');
 	}
 	return irt_key_integer(sign ? -number : number);
+}
+
+double
+irt_key_distance(IrtKey from, IrtKey to)
+{
+	return irt_key_is_fraction(from) || irt_key_is_fraction(to)
+			   ? irt_key_value(to) - irt_key_value(from)
+			   : (double) (to.number - from.number);
+}
+
+bool
+irt_key_from_number(double number, IrtKey *key)
+{
+	const double quarters = number * IRT_QUARTERS;
+
+	if (fabs(number) < (double) IRT_KEY_INTEGER_LIMIT && number == (double) (int64_t) number)
+		*key = irt_key_integer((int64_t) number);
+	else if (fabs(quarters) < IRT_MOST_QUARTERS && quarters == (double) (int64_t) quarters)
+		*key = (IrtKey){.number = IRT_FRACTION_ZERO + (int64_t) quarters};
+	else
+		return false;
+	return true;
+}
+
+IrtKey
+irt_key_as_fraction(IrtKey key)
+{
+	static const char *const decimals[IRT_QUARTERS] = {NULL, ".25", ".5", ".75"};
+	const char *point = key.text ? memchr(key.text, '.', (size_t) key.number) : NULL;
+
+	if (!point)
+		return key;
+
+	const bool negative = key.text[0] == '-';
+	const size_t n_whole = (size_t) (point - key.text) - negative;
+	const IrtKey whole =
+		n_whole > 0 ? irt_key_from_text(point - n_whole, n_whole) : irt_key_integer(0);
+	IrtKey rest = {point, key.text + key.number - point};
+
+	while (point[rest.number - 1] == '0')
+		rest.number--;
+	if (whole.text || whole.number < 0 || whole.number >= IRT_MOST_QUARTERS / IRT_QUARTERS)
+		return key;
+	for (int q = 1; q < IRT_QUARTERS; q++)
+		if (irt_key_equal(rest, (IrtKey){decimals[q], (int64_t) strlen(decimals[q])}))
+			return (IrtKey){.number = IRT_FRACTION_ZERO +
+									  (negative ? -1 : 1) * (whole.number * IRT_QUARTERS + q)};
+	return key;
 }
 
 /* Eight hexadecimal digits at once: each half byte is spread to a byte of its own. */
@@ -82,11 +132,21 @@ irt_keys_sort_unique(IrtKey *keys, int n)
 	return kept;
 }
 
+int
+irt_key_spell(IrtKey key, char digits[IRT_NUMBER_BYTES])
+{
+	return irt_key_is_fraction(key) ? snprintf(digits, IRT_NUMBER_BYTES, "%.9g", irt_key_value(key))
+									: snprintf(digits, IRT_NUMBER_BYTES, "%" PRId64, key.number);
+}
+
 const char *
 irt_key_text(IrtHost *host, IrtKey key)
 {
-	return key.text ? irt_format(host, "%.*s", (int) key.number, key.text)
-					: irt_format(host, "%" PRId64, key.number);
+	char digits[IRT_NUMBER_BYTES];
+
+	if (!key.text)
+		key = (IrtKey){digits, irt_key_spell(key, digits)};
+	return irt_format(host, "%.*s", (int) key.number, key.text);
 }
 
 uint64_t

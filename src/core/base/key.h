@@ -3,6 +3,7 @@
  *
  * Text that spells an integer the way the integer prints ("7", but not "07") is that integer, so
  * item 7 and item '7' are one key. Integers sort first, by value; text follows, by its bytes.
+ * A response may also be a fraction, in half or quarter points, which sorts among the integers.
  * A key borrows its text.
  */
 #ifndef IRT_BASE_KEY_H
@@ -17,8 +18,8 @@
 
 typedef struct IrtKey
 {
-	const char *text; /* not terminated; NULL for an integer */
-	int64_t number;   /* the integer, or the length of the text */
+	const char *text; /* not terminated; NULL for a number */
+	int64_t number;   /* the integer, the fraction's mark, or the length of the text */
 } IrtKey;
 
 typedef struct IrtKeyList
@@ -33,6 +34,38 @@ irt_key_integer(int64_t number)
 {
 	return (IrtKey){.number = number};
 }
+
+/*
+ * A fraction is marked by this plus its number of quarters, which lies beyond every integer.
+ * Quarters are exact in floating point, and so are their sums.
+ */
+#define IRT_FRACTION_ZERO (2 * IRT_KEY_INTEGER_LIMIT)
+#define IRT_QUARTERS 4
+#define IRT_MOST_QUARTERS INT64_C(4000000)
+
+static inline bool
+irt_key_is_fraction(IrtKey key)
+{
+	return key.number > IRT_FRACTION_ZERO - IRT_MOST_QUARTERS &&
+		   key.number < IRT_FRACTION_ZERO + IRT_MOST_QUARTERS;
+}
+
+/* Of a key that is not text. */
+static inline double
+irt_key_value(IrtKey key)
+{
+	return irt_key_is_fraction(key) ? (double) (key.number - IRT_FRACTION_ZERO) / IRT_QUARTERS
+									: (double) key.number;
+}
+
+/* How far one such key lies above another. It is exact for neighbours, however large they are. */
+double irt_key_distance(IrtKey from, IrtKey to);
+
+/* An integer or a fraction. False for any other number. */
+bool irt_key_from_number(double number, IrtKey *key);
+
+/* The fraction that a label such as "0.50" spells, or else the key itself. */
+IrtKey irt_key_as_fraction(IrtKey key);
 
 IrtKey irt_key_from_text(const char *text, size_t length);
 
@@ -77,6 +110,8 @@ irt_key_compare(IrtKey a, IrtKey b)
 {
 	if (!a.text != !b.text)
 		return a.text ? 1 : -1;
+	if (irt_key_is_fraction(a) != irt_key_is_fraction(b))
+		return irt_key_value(a) < irt_key_value(b) ? -1 : 1;
 
 	const int order =
 		a.text && b.text ? memcmp(a.text, b.text, (size_t) IRT_MIN(a.number, b.number)) : 0;
@@ -89,6 +124,10 @@ int irt_key_find(const IrtKey *sorted, int n, IrtKey key);
 
 /* Sorts keys, drops repeats, and returns how many are left. */
 int irt_keys_sort_unique(IrtKey *keys, int n);
+
+/* Spells a key that is not text, and returns the length. */
+#define IRT_NUMBER_BYTES 24
+int irt_key_spell(IrtKey key, char digits[IRT_NUMBER_BYTES]);
 
 /* The key as a terminated string in host memory. */
 const char *irt_key_text(IrtHost *host, IrtKey key);

@@ -161,7 +161,7 @@ describe_items(IrtHost *host, const Analysis *analysis, IrtClassical *result)
 		}
 		for (int cell = first; cell < end; cell++)
 			variance += shares[cell] * pow(analysis->points[cell] - means[i], 2);
-		item->mean = is_numeric(data, i) ? (double) data->values[first].number + means[i] : NAN;
+		item->mean = is_numeric(data, i) ? irt_key_value(data->values[first]) + means[i] : NAN;
 		item->sd =
 			is_numeric(data, i) && item->n > 1 ? sqrt(variance * item->n / (item->n - 1)) : NAN;
 	}
@@ -298,7 +298,7 @@ irt_check_classical(IrtHost *host, const IrtData *data, const IrtCheckOptions *o
 		for (int cell = data->first_cell[i]; is_numeric(data, i) && cell < data->first_cell[i + 1];
 			 cell++)
 			analysis.points[cell] =
-				(double) (data->values[cell].number - data->values[data->first_cell[i]].number);
+				irt_key_distance(data->values[data->first_cell[i]], data->values[cell]);
 	}
 	analysis.means = describe_items(host, &analysis, result);
 	if (irt_cohort_design(host, &analysis.cohort) == IRT_DESIGN_ROUTED)

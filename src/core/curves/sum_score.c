@@ -34,7 +34,7 @@ irt_sum_scale(IrtHost *host, const IrtItem *const *items, int n_items, IrtSumSca
 		for (int k = 1; k < items[i]->n_categories; k++)
 			step = common_divisor(irt_item_points(items[i], k) - base, step);
 	}
-	step = fmax(step, 1);
+	step = step > 0 ? step : 1;
 	if (range / step >= IRT_MAX_SUM_SCORES)
 		return IRT_FAIL(host, IRT_TOO_LARGE, "Use fewer items, or codes that lie closer together.",
 						"the items have %.0f possible sum scores, beyond the limit of %d",

@@ -42,7 +42,7 @@ irt_read_codebook(IrtReader *reader, IrtCodebook *codebook)
 		irt_reader_require(reader, n > 0);
 		for (int i = 0; i < n; i++, cell++)
 		{
-			values[cell] = irt_read_key(reader);
+			values[cell] = irt_read_code(reader);
 			irt_reader_require(reader, irt_is_response(values[cell]));
 			irt_reader_require(reader,
 							   i == 0 || irt_key_compare(values[cell - 1], values[cell]) < 0);

@@ -75,7 +75,7 @@ irt_pattern_validate(IrtHost *host, const void *bytes, size_t size)
 		const IrtKey item = irt_read_key(&reader);
 
 		irt_reader_require(&reader, i == 0 || irt_key_compare(previous, item) < 0);
-		irt_reader_require(&reader, irt_is_response(irt_read_key(&reader)));
+		irt_reader_require(&reader, irt_is_response(irt_read_code(&reader)));
 		previous = item;
 	}
 	return irt_reader_finish(&reader, "irt_pattern");

@@ -123,7 +123,9 @@ irt_spelling_advice(IrtHost *host, IrtKey item, IrtKey value)
 		case IRT_SPELLS_COMMA:
 			return "If that is a decimal comma, pass replace(response, ',', '.').";
 		case IRT_SPELLS_FRACTION:
-			return "Recode fractions to whole numbers: 0, 0.5 and 1 as 0, 1 and 2.";
+			return irt_key_as_fraction(value).text
+					   ? "Recode fractions to whole numbers, as with irt_code()."
+					   : "Text is a label. If it is a score, cast it to numeric.";
 		default:
 			return NULL;
 	}

@@ -55,7 +55,9 @@ assign_points(Matcher *matcher)
 		const int item = data->cell_item[cell];
 
 		if (!matcher->pair->unordered[item])
-			above[cell] = data->values[cell].number - data->values[data->first_cell[item]].number;
+			above[cell] =
+				(int64_t) (IRT_QUARTERS * irt_key_distance(data->values[data->first_cell[item]],
+														   data->values[cell]));
 		for (int64_t gap = above[cell]; gap > 0;)
 		{
 			const int64_t rest = matcher->unit % gap;

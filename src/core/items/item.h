@@ -161,7 +161,16 @@ irt_item_points(const IrtItem *item, int category)
 {
 	return item->categories[item->n_categories - 1].text
 			   ? category
-			   : (double) item->categories[category].number;
+			   : irt_key_value(item->categories[category]);
+}
+
+static inline bool
+irt_item_has_fractions(const IrtItem *item)
+{
+	for (int k = 0; k < item->n_categories; k++)
+		if (irt_key_is_fraction(item->categories[k]))
+			return true;
+	return false;
 }
 
 bool irt_item_same_categories(const IrtItem *a, const IrtItem *b);

@@ -34,7 +34,7 @@ irt_why_uneven(const IrtItem *item)
 	const IrtKey *codes = item->categories;
 
 	for (int k = 2; k < item->n_categories; k++)
-		if (codes[k].number - codes[k - 1].number != codes[1].number - codes[0].number)
+		if (irt_key_distance(codes[k - 1], codes[k]) != irt_key_distance(codes[0], codes[1]))
 			return "the categories must be evenly spaced";
 	return NULL;
 }

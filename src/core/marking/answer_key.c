@@ -25,7 +25,8 @@ irt_marks_of(IrtKey value)
 {
 	uint64_t marks = !value.text && value.number == 0 ? digit_mark(0) : 0;
 
-	for (int64_t rest = value.text ? 0 : value.number; rest > 0; rest /= 10)
+	for (int64_t rest = value.text || irt_key_is_fraction(value) ? 0 : value.number; rest > 0;
+		 rest /= 10)
 		marks |= digit_mark(rest % 10);
 	for (int64_t i = 0; value.text && i < value.number; i++)
 	{
@@ -117,7 +118,7 @@ stands_for(const IrtKeyedOption *option, IrtKey value)
 	if (option->marks)
 		return irt_marks_of(value) == option->marks;
 	if (!value.text || !option->value.text)
-		return false;
+		return irt_key_equal(irt_key_as_fraction(value), irt_key_as_fraction(option->value));
 	if (irt_spelled_alike(option->value, value))
 		return true;
 	return value.number + option->value.number > 2 && truth_of(value) >= 0 &&

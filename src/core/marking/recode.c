@@ -85,11 +85,17 @@ reverse(IrtHost *host, const int64_t *scale, IrtRecoded *recoded)
 
 	if (irt_spelling(item, *value) == IRT_SPELLS_MISSING)
 		recoded->marking = IRT_MARKED_BLANK;
-	else if (value->text || (scale && (value->number < scale[0] || value->number > scale[1])))
+	else if (value->text || (scale && (irt_key_distance(irt_key_integer(scale[0]), *value) < 0 ||
+									   irt_key_distance(*value, irt_key_integer(scale[1])) < 0)))
 		return IRT_FAIL(host, IRT_BAD_DATA,
 						"If it means no answer, list it in blank. Labels get points from a key.",
 						"reversed item \"%s\" has the response %s, which is not on its scale",
 						irt_key_text(host, item), irt_response_literal(host, *value));
+	else if (scale && irt_key_is_fraction(*value))
+		return irt_key_from_number((double) (scale[0] + scale[1]) - irt_key_value(*value), value) ||
+			   IRT_FAIL(host, IRT_TOO_LARGE, "Recode the answers to whole numbers.",
+						"the scale of reversed item \"%s\" is too long for fractions",
+						irt_key_text(host, item));
 	else if (scale)
 		value->number = scale[0] + scale[1] - value->number;
 	return true;

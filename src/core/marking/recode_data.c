@@ -57,6 +57,7 @@ find_scale(IrtHost *host, const IrtRecoding *recoding, const IrtData *data)
 
 	for (int c = 0; cells && c < data->n_cells; c++)
 		if (cells[c].marking == IRT_MARKED && !data->values[c].text &&
+			!irt_key_is_fraction(data->values[c]) &&
 			(!recoding->key || !irt_item_key(recoding->key, cells[c].response.item) ||
 			 irt_key_find(recoding->reversed, recoding->n_reversed, cells[c].response.item) >= 0))
 		{

@@ -125,10 +125,10 @@ add_sums(IrtHost *host, const IrtOptionTally *tally, const IrtCohort *cohort, in
 
 	for (int a = 0; a < n_cells; a++)
 		if (tally->recoded[cells[a]].marking == IRT_MARKED)
-			total += (double) tally->recoded[cells[n++] = cells[a]].response.value.number;
+			total += irt_key_value(tally->recoded[cells[n++] = cells[a]].response.value);
 	for (int a = 0; a < n; a++)
 	{
-		const double rest = total - (double) tally->recoded[cells[a]].response.value.number;
+		const double rest = total - irt_key_value(tally->recoded[cells[a]].response.value);
 		double *sums = tally->sums[cells[a]];
 
 		sums[WEIGHT] += weight;

@@ -78,7 +78,7 @@ read_kind(Decoder *decoder, IrtItem *item)
 	IrtKey *categories = take(decoder, item->n_categories, sizeof(IrtKey));
 
 	for (int k = 0; k < item->n_categories; k++)
-		categories[k] = irt_read_key(reader);
+		categories[k] = irt_read_code(reader);
 	item->categories = categories;
 }
 

@@ -183,7 +183,8 @@ irt_rules_read(IrtReader *reader)
 			IrtKey *keys = n_keys > 0 ? IRT_NEW(reader->host, IrtKey, n_keys) : NULL;
 
 			for (int i = 0; i < n_keys; i++)
-				keys[i] = irt_read_key(reader);
+				keys[i] =
+					list == IRT_RULE_CATEGORIES ? irt_read_code(reader) : irt_read_key(reader);
 			rule->lists[list] = (IrtKeyList){n_keys, keys};
 		}
 	}

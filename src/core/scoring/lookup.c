@@ -33,7 +33,7 @@ slot_of(const IrtModel *model, int item)
 				 highest = group_item->item.categories[n - 1];
 
 	if (group_item->group == IRT_ALL_GROUPS && !highest.text &&
-		highest.number - lowest.number == n - 1)
+		highest.number - lowest.number == n - 1 && !irt_item_has_fractions(&group_item->item))
 	{
 		slot.lowest_code = lowest.number;
 		slot.n_codes = n;
@@ -95,13 +95,15 @@ take_run(Cursor *cursor)
 	*cursor = at;
 }
 
-/* An item whose codes are 0 and 1 also takes false and true. */
+/* An item whose codes are 0 and 1 also takes false and true, and one with fractions their text. */
 static IrtKey
 as_code(const IrtModel *model, int item, int group, IrtKey value)
 {
 	const int group_item = item >= 0 && value.text ? irt_model_group_item(model, item, group) : -1;
 	const IrtItem *known = group_item >= 0 ? &model->group_items[group_item].item : NULL;
 
+	if (known && irt_item_has_fractions(known))
+		return irt_key_as_fraction(value);
 	return known && known->n_categories == 2 &&
 				   irt_key_equal(known->categories[0], irt_key_integer(0)) &&
 				   irt_key_equal(known->categories[1], irt_key_integer(1))

@@ -77,7 +77,8 @@ read_list(IrtHost *host, PgJson array, bool are_codes)
 
 	if (n == 0)
 		pg_json_reject(array, "is empty");
-	pg_json_keys(array, keys, n);
+	for (int i = 0; i < n; i++)
+		keys[i] = (are_codes ? pg_json_code : pg_json_key)(pg_json_element(array, i));
 	if (are_codes)
 		pg_keys_to_codes(keys, n);
 	return (IrtKeyList){n, keys};
@@ -100,7 +101,9 @@ read_lists(IrtHost *host, PgJson object, bool are_codes, int *n)
 static void
 read_categories(IrtHost *host, Oid type, Datum value, IrtFitOptions *options)
 {
-	if (!type_is_array(type))
+	/* Numbers that may be fractions are read as their text. */
+	if (!type_is_array(type) || type == NUMERICARRAYOID || type == FLOAT8ARRAYOID ||
+		type == FLOAT4ARRAYOID)
 	{
 		Oid output;
 		bool varlena;
@@ -109,7 +112,7 @@ read_categories(IrtHost *host, Oid type, Datum value, IrtFitOptions *options)
 
 		char *text = OidOutputFunctionCall(output, value);
 
-		if (strchr(text, '['))
+		if (!type_is_array(type) && strchr(text, '['))
 		{
 			const PgJson json = pg_json_parse(text, "categories");
 

@@ -181,7 +181,7 @@ PG_MEMOIZED_ENTRY(irt_equate, 2)
 	pg_rows_begin(&rows, fcinfo);
 	for (int s = 0; s < n_rows; s++)
 	{
-		pg_rows_int(&rows, (int64) table[s].sum);
+		pg_rows_sum_score(&rows, table[s].sum);
 		pg_rows_double(&rows, table[s].equated);
 		pg_rows_double(&rows, table[s].theta);
 		pg_rows_double(&rows, table[s].se);

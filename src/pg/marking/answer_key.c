@@ -26,7 +26,7 @@ static IrtKey
 read_value(PgJson json)
 {
 	return json.value.type == jbvBool ? irt_key_integer(json.value.val.boolean)
-									  : as_response(pg_json_key(json), json);
+									  : as_response(pg_json_code(json), json);
 }
 
 /* A right answer: one response, or an array of the marks that make it up. */

@@ -74,7 +74,7 @@ next_link(Call *call, const IrtFamily *family)
 }
 
 static IrtKey *
-next_categories(Call *call, int n_categories)
+next_categories(Call *call, const IrtFamily *family, int n_categories)
 {
 	int n;
 	IrtKey *categories = pg_arg_keys(call->fcinfo, call->next++, "categories", &n);
@@ -93,6 +93,8 @@ next_categories(Call *call, int n_categories)
 						n_categories),
 				 errhint("Give a code for every category, the lowest included.")));
 	pg_keys_to_codes(categories, n);
+	for (int k = 0; irt_family_is_ordered(family) && k < n; k++)
+		categories[k] = irt_key_as_fraction(categories[k]);
 	return categories;
 }
 
@@ -149,7 +151,7 @@ ordered_item(FunctionCallInfo fcinfo, IrtHost *host, const char *family, Form fo
 		ereport(ERROR, (errcode(ERRCODE_DATATYPE_MISMATCH),
 						errmsg("the categories of a %s item cannot be an enum", family),
 						errhint("Give their integer codes, or cast the array to text[].")));
-	item.categories = next_categories(&call, item.n_categories);
+	item.categories = next_categories(&call, item.family, item.n_categories);
 	if (form != SLOPE_INTERCEPT)
 		irt_item_set_difficulties(&item, centre, locations.values);
 	return pg_item_datum(host, &item);
@@ -228,7 +230,7 @@ PG_ENTRY(irt_nrm, 3)
 						 "two.")));
 
 	const double scaling = next_scaling(&call);
-	const IrtKey *categories = next_categories(&call, n);
+	const IrtKey *categories = next_categories(&call, item.family, n);
 	const PgDoubles factor_slopes = next_doubles(&call, "factor_slopes");
 	IrtNominalCategory *options = IRT_NEW_RAW(host, IrtNominalCategory, n);
 
@@ -288,6 +290,7 @@ PG_ENTRY(irt_published, 1)
 	if (!PG_ARGISNULL(OFFSETS))
 		read_steps(fcinfo, OFFSETS, &published);
 	pg_host_check(host, irt_item_as_published(host, &published, &item));
-	item.categories = next_categories(&(Call){fcinfo, CATEGORIES, host}, item.n_categories);
+	item.categories =
+		next_categories(&(Call){fcinfo, CATEGORIES, host}, item.family, item.n_categories);
 	return pg_item_datum(host, &item);
 }

@@ -120,7 +120,9 @@ read_item(IrtHost *host, PgJson object)
 	for (int k = 0; k < item.n_categories; k++)
 		categories[k] = irt_key_integer(k);
 	if (pg_json_present(codes))
-		pg_json_keys(codes, categories, item.n_categories);
+		pg_json_require_length(codes, item.n_categories);
+	for (int k = 0; pg_json_present(codes) && k < item.n_categories; k++)
+		categories[k] = pg_json_code(pg_json_element(codes, k));
 	item.categories = categories;
 	item.parameters = IRT_NEW(host, double, irt_item_n_parameters(&item));
 	read_parameters(object, &item);

@@ -15,10 +15,9 @@ read_names(IrtHost *host, PgJson names, bool are_codes)
 
 	if (n == 0)
 		pg_json_reject(names, "is empty; leave it out to mean all");
-	if (names.value.type == jbvBinary)
-		pg_json_keys(names, keys, n);
-	else
-		keys[0] = pg_json_key(names);
+	for (int i = 0; i < n; i++)
+		keys[i] = (are_codes ? pg_json_code : pg_json_key)(
+			names.value.type == jbvBinary ? pg_json_element(names, i) : names);
 	if (are_codes)
 		pg_keys_to_codes(keys, n);
 	return (IrtKeyList){irt_keys_sort_unique(keys, n), keys};

@@ -40,7 +40,7 @@ PG_MEMOIZED_ENTRY(irt_sum_scores, 1)
 	pg_rows_begin(&rows, fcinfo);
 	for (const IrtSumScore *row = scores.rows; row < scores.rows + scores.scale.n_scores; row++)
 	{
-		pg_rows_int(&rows, (int64) row->sum);
+		pg_rows_sum_score(&rows, row->sum);
 		pg_rows_double(&rows, row->theta);
 		pg_rows_double(&rows, row->se);
 		pg_rows_double(&rows, row->probability);
@@ -153,7 +153,7 @@ PG_MEMOIZED_ENTRY(irt_classification, 2)
 	for (int c = 0; c <= cuts.n; c++)
 	{
 		pg_rows_double(&rows, c < cuts.n ? cuts.values[c] : NAN);
-		pg_rows_whole(&rows, results[c].sum_score);
+		pg_rows_sum_score(&rows, results[c].sum_score);
 		pg_rows_double(&rows, results[c].accuracy);
 		pg_rows_double(&rows, results[c].too_high);
 		pg_rows_double(&rows, results[c].too_low);

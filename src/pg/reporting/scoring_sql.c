@@ -44,10 +44,13 @@ quoted_key(IrtKey key)
 
 /* The user's table is read first, where none of the query's own names can hide it. */
 static void
-put_answers(StringInfo sql, FunctionCallInfo fcinfo)
+put_answers(StringInfo sql, FunctionCallInfo fcinfo, const IrtForm *form)
 {
+	bool fractions = false;
 	const char *table = quoted_name(fcinfo, ARG_TABLE_NAME, "table_name");
 
+	for (int j = 0; j < form->n_items; j++)
+		fractions |= irt_item_has_fractions(form->items[j]);
 	if (!PG_ARGISNULL(ARG_SCHEMA_NAME))
 		table = psprintf("%s.%s", quoted_name(fcinfo, ARG_SCHEMA_NAME, "schema_name"), table);
 	appendStringInfo(
@@ -63,11 +66,14 @@ put_answers(StringInfo sql, FunctionCallInfo fcinfo)
 		"  SELECT person, item, count(code) AS n_rows,\n"
 		"         CASE WHEN min(code) ~ '^[+-]?[0-9]+([.]0*)?$' THEN "
 		"trunc(min(code)::numeric)::text\n"
-		"              ELSE min(code) END AS code\n"
+		"%s              ELSE min(code) END AS code\n"
 		"  FROM given GROUP BY person, item\n",
 		quoted_name(fcinfo, ARG_PERSON_COLUMN, "person_column"),
 		quoted_name(fcinfo, ARG_ITEM_COLUMN, "item_column"),
-		quoted_name(fcinfo, ARG_RESPONSE_COLUMN, "response_column"), table);
+		quoted_name(fcinfo, ARG_RESPONSE_COLUMN, "response_column"), table,
+		fractions
+			? "              WHEN min(code) ~ '^-?[0-9]+[.][0-9]+$' THEN rtrim(min(code), '0')\n"
+			: "");
 }
 
 static void
@@ -189,7 +195,7 @@ PG_MEMOIZED_ENTRY(irt_scoring_sql, 2)
 									"irt_scoring_sql", &form) &&
 							irt_score_table_plan(host, &form, &table));
 	initStringInfo(&sql);
-	put_answers(&sql, fcinfo);
+	put_answers(&sql, fcinfo, &form);
 	put_categories(&sql, host, model, &form, &table);
 	put_persons(&sql, model, &table);
 	put_nodes(&sql, &form, &table);

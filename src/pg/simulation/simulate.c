@@ -13,11 +13,12 @@
 #include "pg/curves/arguments.h"
 #include "pg/rows.h"
 
-/* The integer that stands for a category: its code, or its rank if the item has labels. */
+/* The integer that stands for a category: its code, or its rank if the item has labels or
+ * fractions. */
 static int32
 response_of(const IrtItem *item, int category)
 {
-	const double points = irt_item_points(item, category);
+	const double points = irt_item_has_fractions(item) ? category : irt_item_points(item, category);
 
 	if (fabs(points) > PG_INT32_MAX)
 		ereport(ERROR, (errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),

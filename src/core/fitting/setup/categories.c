@@ -96,6 +96,14 @@ take_declared(IrtSetup *setup, int item, IrtKeyList declared)
 	IrtHost *host = setup->host;
 	const IrtFamily *family = setup->items[item].family;
 	IrtKey *codes = IRT_COPY(host, IrtKey, declared.keys, declared.n);
+	const IrtKeyList values = irt_setup_observed(setup, item);
+
+	/* A list of categories may come as text. */
+	for (int k = 0; k < declared.n; k++)
+		if (irt_family_is_ordered(family) ||
+			irt_key_find(values.keys, values.n, irt_key_as_fraction(codes[k])) >= 0)
+			codes[k] = irt_key_as_fraction(codes[k]);
+
 	const int n = irt_keys_sort_unique(codes, declared.n);
 
 	if (n < 2 || n > irt_family_most_categories(family) ||
@@ -109,7 +117,7 @@ take_declared(IrtSetup *setup, int item, IrtKeyList declared)
 			"the %s item \"%s\" cannot have the categories %s", family->name,
 			irt_key_text(host, setup->margins->items[item]), list_text(host, codes, n));
 	for (int k = 2; irt_family_has_one_intercept(family) && k < n; k++)
-		if (codes[k].number - codes[k - 1].number != codes[1].number - codes[0].number)
+		if (irt_key_distance(codes[k - 1], codes[k]) != irt_key_distance(codes[0], codes[1]))
 			return IRT_FAIL(host, IRT_BAD_ARGUMENT,
 							"List every possible code, also those that nobody got.",
 							"the categories %s of the %s item \"%s\" are not evenly spaced",
@@ -189,7 +197,7 @@ refuse_labels(const IrtScale *scale)
 	const int item = first_user(scale, label);
 	const IrtKey key = scale->setup->margins->items[item];
 	const char *advice = irt_spelling_advice(host, key, label);
-	const char *reason = irt_format(host, "a %s item takes integers", scale->family->name);
+	const char *reason = irt_format(host, "a %s item takes numbers", scale->family->name);
 
 	if (!advice && n_labels == 1)
 		return refuse_response(
@@ -220,7 +228,7 @@ check_two_values(const IrtScale *scale, int item)
 	const IrtKey top = values.keys[values.n - 1];
 	int stray = values.n - 1;
 
-	if (values.n > 2 + MOST_STRAYS || (run.n == scale->n_codes && run.keys[0].number >= 0 &&
+	if (values.n > 2 + MOST_STRAYS || (run.n == scale->n_codes && irt_key_value(run.keys[0]) >= 0 &&
 									   irt_setup_answers(setup, item, &top) >=
 										   FIRM_SHARE * irt_setup_answers(setup, item, NULL) &&
 									   irt_setup_answers(setup, item, &top) >= IRT_FIRM_ANSWERS))
@@ -246,6 +254,12 @@ check_spacing(const IrtScale *scale)
 	const IrtKeyList run = irt_scale_main_run(scale, IRT_MAX_CATEGORIES + 1);
 	const int n = scale->n_codes;
 
+	/* One imputed mean among whole codes would make those seem out of step. */
+	for (int k = 0; run.n < n && k < n; k++)
+		if (irt_key_is_fraction(scale->codes[k]) &&
+			scale->counts[k] < FIRM_SHARE * irt_sum(scale->counts, (size_t) n) / n)
+			return refuse_code(scale, scale->codes[k], "a rare fraction among",
+							   (IrtKeyList){n, scale->codes});
 	if (run.n > IRT_MAX_CATEGORIES || n - run.n > MOST_STRAYS)
 		return IRT_FAIL(
 			host, run.n > IRT_MAX_CATEGORIES ? IRT_TOO_LARGE : IRT_BAD_DATA,
@@ -271,15 +285,16 @@ take_range(IrtSetup *setup, const IrtScale *scale)
 	const IrtKey *codes = scale->codes, highest = codes[scale->n_codes - 1];
 	const bool bounded = irt_family_has(scale->family, IRT_SPACING);
 
-	if (codes[0].number < 0 || highest.number >= IRT_MAX_CATEGORIES)
-	{
-		const IrtKey code = codes[0].number < 0 ? codes[0] : highest;
+	for (const IrtKey *code = codes; code < codes + scale->n_codes; code++)
+		if (code->number < 0 || code->number >= IRT_MAX_CATEGORIES)
+		{
+			const IrtKey worst = code->number < 0 || irt_key_is_fraction(*code) ? *code : highest;
 
-		return refuse_response(setup, first_user(scale, code), code,
-							   irt_format(setup->host, "a %s item takes the codes 0 to %d",
-										  scale->family->name, IRT_MAX_CATEGORIES - 1),
-							   "irt_code() puts any bounded score in that range.");
-	}
+			return refuse_response(setup, first_user(scale, worst), worst,
+								   irt_format(setup->host, "a %s item takes the codes 0 to %d",
+											  scale->family->name, IRT_MAX_CATEGORIES - 1),
+								   "irt_code() puts any bounded score in that range.");
+		}
 	if (!bounded && scale->n_codes > 2 && highest.number > 2 * codes[scale->n_codes - 2].number + 1)
 		return refuse_code(scale, highest, "far above", (IrtKeyList){scale->n_codes - 1, codes});
 

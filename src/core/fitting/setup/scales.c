@@ -79,17 +79,17 @@ irt_scale_main_run(const IrtScale *scale, int longest)
 	for (int first = 0; first + 1 < scale->n_codes; first++)
 	{
 		const IrtKey *codes = scale->codes + first;
-		const int64_t step = codes[1].number - codes[0].number;
+		const double step = irt_key_distance(codes[0], codes[1]);
 		double count = scale->counts[first];
 		int n = 1;
 
 		for (; first + n < scale->n_codes && n < longest &&
-			   codes[n].number - codes[n - 1].number == step;
+			   irt_key_distance(codes[n - 1], codes[n]) == step;
 			 n++)
 			count += scale->counts[first + n];
-		if (count / (double) step > best_merit)
+		if (count / step > best_merit)
 		{
-			best_merit = count / (double) step;
+			best_merit = count / step;
 			best = (IrtKeyList){n, codes};
 		}
 	}
@@ -222,7 +222,8 @@ weigh_candidates(Candidate *candidates, int n, Tail with, int n_with)
 static double
 odds_allowed(const IrtScale *scale, const IrtSpan *span, double others_short)
 {
-	if (scale->codes[span->ends[0]].number != 0 || scale->codes[span->ends[1]].number != 1 ||
+	if (scale->codes[span->ends[0]].number != 0 || span->ends[1] != span->ends[0] + 1 ||
+		irt_key_value(scale->codes[span->ends[1]]) > 1 ||
 		irt_family_restriction(scale->family, IRT_INTERCEPT) == IRT_SHARED_STEPS)
 		return others_short >= 1 ? 1 : LONE_ODDS;
 	return irt_setup_answers(scale->setup, span->item, NULL) < FEW_ANSWERS ? BINARY_ODDS : 0;
