@@ -108,3 +108,14 @@ ratios AS (
     SELECT j.se / a.se FROM joint, apart, irt_latent(joint.model) j JOIN irt_latent(apart.model) a USING (parameter)
     WHERE parameter = 'weight' AND j.factor = f::text)
 SELECT count(ratio), max(abs(ratio - 1)) < 0.01 AS same FROM ratios;
+
+-- In a small group one factor may be nearly a sum of the others, which takes more points.
+WITH banks AS (
+    SELECT g, irt_with_latent(irt_bank(i, irt_2pl(ARRAY[(i % 3 = 0)::int, (i % 3 = 1)::int, (i % 3 = 2)::int]::float8[], sin(i))),
+                              '{0, 0, 0}', ARRAY[[1, r, r], [r, 1, r], [r, r, 1]]) AS bank
+    FROM generate_series(1, 18) i, (VALUES (0, 0.4::float8), (1, 0.75), (2, 0.75)) v (g, r) GROUP BY g, r),
+fits AS (
+    SELECT irt_fit(irt_responses(person, item, response, 1, g),
+                   factors => '{"a": [3, 6, 9, 12, 15, 18], "b": [1, 4, 7, 10, 13, 16], "c": [2, 5, 8, 11, 14, 17]}') AS model
+    FROM generate_series(1, 6) seed, banks, irt_simulate(bank, 200, seed, first_person => 1000 * g) GROUP BY seed)
+SELECT se_method, count(*) FROM fits, irt_summary(model) GROUP BY 1;

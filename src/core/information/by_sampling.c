@@ -11,6 +11,17 @@
 /* Rows times points in a block, at most: about ten milliseconds' worth. */
 #define BLOCK_WORK 1e6
 
+/*
+ * See points_for(). This many keep the information definite in the small groups of
+ * test/sql/fitting_errors.sql. A pattern, and a group's persons together, have limits.
+ */
+#define POINTS_PER_RATIO 400
+#define MOST_POINTS 16384
+#define MOST_GROUP_POINTS 4e6
+
+/* What a step of a typical item tells, at a slope of 1. */
+#define STEP_INFORMATION 0.2
+
 typedef struct Slot
 {
 	/* The pattern in hand. */
@@ -341,6 +352,56 @@ find_curvature(const SampledTerms *job, int e, double *scratch, double *curvatur
 				pairs[i * n_weighted + j];
 }
 
+/*
+ * Where a factor is nearly a sum of the others, its prior is many times as precise as the answers.
+ * The information about the covariance is then a small difference of large sums. Its error grows
+ * with the square of that ratio, and falls with the points to the power 4/3, and with the persons.
+ */
+static int
+points_for(const SampledTerms *job, int group, int least)
+{
+	const IrtModel *model = job->model;
+	const size_t n = (size_t) model->n_factors;
+	const IrtMapRow *rows = irt_latent_rows(job->pass->request->map, model) +
+							(irt_latent_covariance(model, group) - model->latent);
+	const double n_persons = irt_sum(model->group_n, (size_t) model->n_groups);
+	double information[IRT_MAX_FACTORS] = {0}, ratio = 0;
+	int n_points = least;
+
+	for (const IrtGroupItem *given = model->group_items;
+		 given < model->group_items + model->n_group_items; given++)
+		for (size_t f = 0; f < n; f++)
+			information[f] += STEP_INFORMATION * given->n / n_persons *
+							  pow(given->item.parameters[f], 2) * irt_item_steepness(&given->item) *
+							  irt_item_total_steepness(&given->item);
+	for (size_t i = 0; i < n * n; i++)
+		if (rows[i].n > 0)
+			ratio = fmax(ratio, job->sampler->precisions[group].matrix[i / n * (n + 1)] /
+									information[i / n]);
+
+	const double wanted = POINTS_PER_RATIO * pow(ratio, 1.5) / pow(model->group_n[group], 0.25);
+
+	while (n_points < fmin(wanted, MOST_POINTS) &&
+		   2 * n_points * model->group_n[group] <= MOST_GROUP_POINTS)
+		n_points *= 2;
+	return n_points;
+}
+
+static void
+make_slots(SampledTerms *job, int most_rows)
+{
+	IrtHost *host = job->pass->host;
+
+	job->per_block = (int) ceil(BLOCK_WORK / most_rows / job->sampler->n_points);
+
+	const int n_slots =
+		irt_parallel_slots(host, job->pass->binding->data->n_patterns / job->per_block + 1);
+
+	job->slots = IRT_NEW_RAW(host, Slot, n_slots);
+	for (int s = 0; s < n_slots; s++)
+		job->slots[s] = new_slot(job, most_rows);
+}
+
 void
 irt_terms_by_sampling(const IrtPass *pass, IrtTermsVisitor *visit, void *context,
 					  double *curvatures)
@@ -357,20 +418,27 @@ irt_terms_by_sampling(const IrtPass *pass, IrtTermsVisitor *visit, void *context
 						.visit = visit,
 						.context = context};
 	const int most_rows = lay_out(&job);
-
-	job.per_block = (int) ceil(BLOCK_WORK / most_rows / quadrature.n_points);
-
-	const int n_slots = irt_parallel_slots(host, data->n_patterns / job.per_block + 1);
 	double *scratch = irt_counts_scratch(host, job.model);
 
-	job.slots = IRT_NEW_RAW(host, Slot, n_slots);
-	for (int s = 0; s < n_slots; s++)
-		job.slots[s] = new_slot(&job, most_rows);
+	make_slots(&job, most_rows);
 	for (job.data_group = 0; job.data_group < data->n_groups; job.data_group++)
 	{
 		const int n = data->first_pattern[job.data_group + 1] - data->first_pattern[job.data_group];
+		const IrtMark mark = irt_mark(host);
+		SampledTerms own = job;
+		IrtQuadrature finer = quadrature;
 
-		irt_parallel(host, (n + job.per_block - 1) / job.per_block, run_block, reduce_block, &job);
+		if (curvatures && n > 0)
+			finer.n_points =
+				points_for(&job, pass->binding->groups[job.data_group], quadrature.n_points);
+		if (finer.n_points > quadrature.n_points)
+		{
+			own.sampler = irt_sampler_new(host, job.model, &finer);
+			make_slots(&own, most_rows);
+		}
+		irt_parallel(host, (n + own.per_block - 1) / own.per_block, run_block, reduce_block, &own);
+		if (own.sampler != job.sampler)
+			irt_release(host, mark);
 	}
 	for (int e = 0; curvatures && e < job.model->n_group_items; e++)
 		find_curvature(&job, e, scratch, curvatures + pass->request->map->first_pair[e]);
