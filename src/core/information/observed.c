@@ -12,7 +12,9 @@ typedef struct Observed
 	const IrtPass *pass;
 	const IrtModel *model;
 	const IrtParameterMap *map;
-	int *owners; /* by full parameter of an item: its group item */
+	int *owners;  /* by full parameter of an item: its group item */
+	int *twins;   /* by full parameter: the free one that is the same and has no other use, or -1 */
+	int *indexes; /* of the terms in hand */
 	IrtSparseLanes vectors;
 	IrtOuterSum missing;
 	IrtOuterSum meat;
@@ -81,6 +83,43 @@ add_by_item(const Observed *job, const IrtScoreTerms *terms, const IrtLanes *wei
 	}
 }
 
+static int *
+find_twins(IrtHost *host, const IrtParameterMap *map)
+{
+	int *twins = IRT_NEW_RAW(host, int, map->n_full), *n_uses = IRT_NEW(host, int, map->n_free);
+
+	for (const IrtMapRow *row = map->rows; row < map->rows + map->n_full; row++)
+		for (int t = 0; t < row->n; t++)
+			n_uses[row->free[t]]++;
+	for (int i = 0; i < map->n_full; i++)
+	{
+		const IrtMapRow *row = &map->rows[i];
+
+		twins[i] =
+			row->n == 1 && row->weight[0] == 1 && n_uses[row->free[0]] == 1 ? row->free[0] : -1;
+	}
+	return twins;
+}
+
+/* The terms in the free parameters. Mostly their rows are those already, but for some fixed last
+ * ones. */
+static IrtSparseLanes
+map_terms(Observed *job, const IrtScoreTerms *terms)
+{
+	const int n_rows = terms->n_rows, *parameters = terms->parameters, *twins = job->twins;
+	int n = 0, *indexes = job->indexes;
+	bool as_they_are = job->model->n_covariates == 0;
+
+	while (n < n_rows && (indexes[n] = twins[parameters[n]]) >= 0)
+		n++;
+	for (int r = n; as_they_are && r < n_rows; r++)
+		as_they_are = job->map->rows[parameters[r]].n == 0;
+	if (as_they_are)
+		return (IrtSparseLanes){.n = n, .indexes = indexes, .values = (IrtLanes *) terms->values};
+	irt_terms_map(job->pass, terms, &job->vectors);
+	return job->vectors;
+}
+
 static void
 add_terms(void *context, const IrtScoreTerms *terms)
 {
@@ -104,12 +143,14 @@ add_terms(void *context, const IrtScoreTerms *terms)
 		add_by_item(job, terms, &of_score, stats->item_meat);
 	if (!job->model->shape_basis)
 		add_latent_products(job, terms, &of_all);
-	irt_terms_map(job->pass, terms, &job->vectors);
-	irt_outer_sum_add(&job->missing, &job->vectors, has_score, terms->n_lanes, weight);
+
+	const IrtSparseLanes vectors = map_terms(job, terms);
+
+	irt_outer_sum_add(&job->missing, &vectors, has_score, terms->n_lanes, weight);
 	if (stats->cluster_totals && has_score)
-		irt_cluster_totals_add(job->pass, terms, &job->vectors);
+		irt_cluster_totals_add(job->pass, terms, &vectors);
 	if (stats->meat && has_score)
-		irt_outer_sum_add(&job->meat, &job->vectors, 0, 1, of_score[0]);
+		irt_outer_sum_add(&job->meat, &vectors, 0, 1, of_score[0]);
 }
 
 static void
@@ -140,6 +181,8 @@ irt_pass_observed(const IrtPass *pass)
 					.model = model,
 					.map = map,
 					.owners = IRT_NEW_RAW(host, int, map->n_full),
+					.twins = find_twins(host, map),
+					.indexes = IRT_NEW_RAW(host, int, map->n_full),
 					.vectors = irt_sparse_lanes_new(host, map->n_free),
 					.missing =
 						irt_outer_sum_new(host, pass->stats->observed, map->n_free, -1, true),
