@@ -70,6 +70,11 @@ SELECT term, tied_to FROM collected,
 WHERE tied_to IS NOT NULL;
 SELECT count(infit) AS infit, count(p) AS p, min(reason) AS reason
 FROM fitted, irt_item_fit(model, (SELECT irt_collect(pattern, weight, NULL, background, school) FROM pupils WHERE region = 'west'));
+SELECT abs(mean_theta - (SELECT avg(theta) FROM pupils p, irt_score(model, pattern, covariates => irt_covariates(model, background))
+                         WHERE region = 'west' AND pattern::jsonb -> '1' = '1')) < 1e-4 AS as_scored
+FROM fitted, irt_distractors((SELECT irt_collect(pattern, 1, NULL, background) FROM pupils WHERE region = 'west'),
+                             (SELECT jsonb_object_agg(item, 1) FROM generate_series(1, 8) item), placed_by => model)
+WHERE (item, option) = ('1', '1');
 
 -- DIF on the sum score, with variances between clusters. R.
 SELECT item, round(chi2::numeric, 4) AS chi2

@@ -1,3 +1,4 @@
+#include "core/data/covariates.h"
 #include "core/marking/tally.h"
 
 #include "core/base/vector.h"
@@ -139,6 +140,17 @@ add_sums(IrtHost *host, const IrtOptionTally *tally, const IrtCohort *cohort, in
 	return n;
 }
 
+/* Each pattern's covariates in the model's order of terms. The data may lack levels, or have other
+ * variables. */
+static const double *
+model_covariates(IrtHost *host, const IrtData *data, const IrtModel *model)
+{
+	const IrtCovariateMap map = {model->n_covariates, model->terms, model->n_covariates};
+
+	/* This cannot fail: the model has read the keyed data, which has the same terms. */
+	return model->n_covariates > 0 ? irt_data_map_covariates(host, data, &map)->covariates : NULL;
+}
+
 static void
 add_persons(IrtHost *host, const IrtOptionTally *tally, const IrtData *keyed,
 			IrtWeighting weighting)
@@ -148,12 +160,14 @@ add_persons(IrtHost *host, const IrtOptionTally *tally, const IrtData *keyed,
 	const int *as_keyed = keyed_cells(host, tally, keyed);
 	IrtAnswer *answers = IRT_NEW_RAW(host, IrtAnswer, 2 * (size_t) data->n_items);
 	IrtAnswer *modelled = answers + data->n_items;
+	const IrtModel *model = tally->posteriors ? tally->posteriors->cohort->model : NULL;
+	const double *covariates = model ? model_covariates(host, data, model) : NULL;
 
 	for (int p = 0; p < data->n_patterns; p++)
 	{
 		const int n = add_sums(host, tally, &cohort, p);
 
-		if (!tally->posteriors || n == 0)
+		if (!model || n == 0)
 			continue;
 
 		const IrtBinding *binding = &tally->posteriors->cohort->binding;
@@ -161,7 +175,7 @@ add_persons(IrtHost *host, const IrtOptionTally *tally, const IrtData *keyed,
 													   data->groups[irt_pattern_group(data, p)])
 										: 0;
 		IrtPerson person = {modelled, 0, binding->groups[group],
-							data->covariates + (size_t) p * data->n_covariates};
+							covariates ? covariates + (size_t) p * model->n_covariates : NULL};
 
 		for (int a = 0; a < n; a++)
 		{
