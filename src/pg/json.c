@@ -165,8 +165,7 @@ as_object(PgJson json)
 static JsonbContainer *
 as_array(PgJson json)
 {
-	expect(json, json.value.type == jbvBinary && JsonContainerIsArray(json.value.val.binary.data),
-		   "an array");
+	expect(json, pg_json_is_array(json), "an array");
 	return json.value.val.binary.data;
 }
 

@@ -53,6 +53,12 @@ pg_json_present(PgJson json)
 	return json.value.type != jbvNull;
 }
 
+static inline bool
+pg_json_is_array(PgJson json)
+{
+	return json.value.type == jbvBinary && JsonContainerIsArray(json.value.val.binary.data);
+}
+
 /* An object's fields, each with its name. */
 PgJson *pg_json_fields(PgJson object, int *n_fields);
 

@@ -2,7 +2,9 @@
 
 #include <math.h>
 
+#include "access/htup_details.h"
 #include "catalog/pg_type.h"
+#include "funcapi.h"
 #include "miscadmin.h"
 #include "nodes/execnodes.h"
 #include "utils/array.h"
@@ -68,6 +70,13 @@ void
 pg_rows_null(PgRows *rows)
 {
 	append(rows, next_type(rows), 0, true);
+}
+
+void
+pg_rows_nulls(PgRows *rows, int n)
+{
+	while (n-- > 0)
+		pg_rows_null(rows);
 }
 
 void
@@ -194,4 +203,18 @@ pg_rows_keys(PgRows *rows, const IrtKey *keys, int n)
 	for (int i = 0; i < n; i++)
 		pfree(DatumGetPointer(elements[i]));
 	pfree(elements);
+}
+
+TupleDesc
+pg_result_description(FunctionCallInfo fcinfo)
+{
+	return TypeGetTupleDesc(get_fn_expr_rettype(fcinfo->flinfo), NIL);
+}
+
+Datum
+pg_row_datum(TupleDesc description, Datum *values, bool *nulls, int n)
+{
+	if (description->natts != n)
+		elog(ERROR, "a composite type of the extension has been altered");
+	return PointerGetDatum(heap_form_tuple(description, values, nulls)->t_data);
 }

@@ -40,6 +40,7 @@ void pg_rows_begin(PgRows *rows, FunctionCallInfo fcinfo);
 void pg_rows_end_row(PgRows *rows);
 
 void pg_rows_null(PgRows *rows);
+void pg_rows_nulls(PgRows *rows, int n);
 void pg_rows_bool(PgRows *rows, bool value);
 /* Into an integer or a bigint column. */
 void pg_rows_int(PgRows *rows, int64 value);
@@ -59,6 +60,10 @@ void pg_rows_doubles(PgRows *rows, const double *values, int n);
 void pg_rows_keys(PgRows *rows, const IrtKey *keys, int n);
 /* A value of the column's type. One passed by reference is pfree'd when its row ends. */
 void pg_rows_datum(PgRows *rows, Datum value);
+
+/* The composite type that a function returns, and a value of it. */
+TupleDesc pg_result_description(FunctionCallInfo fcinfo);
+Datum pg_row_datum(TupleDesc description, Datum *values, bool *nulls, int n);
 
 /* A float8[] and a float8[][], in which NaN becomes NULL. */
 Datum pg_doubles_datum(const double *values, int n);

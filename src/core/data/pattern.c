@@ -1,14 +1,9 @@
+#include "core/base/sort.h"
 #include "core/data/pattern.h"
 
 #include <stdlib.h>
 
 #include "core/base/limits.h"
-
-static int
-compare_items(const void *a, const void *b)
-{
-	return irt_key_compare(((const IrtResponse *) a)->item, ((const IrtResponse *) b)->item);
-}
 
 /* The first position whose item does not come after the one before it, or at least n. */
 static int
@@ -26,7 +21,7 @@ irt_responses_sort(IrtHost *host, IrtResponse *responses, int n)
 {
 	if (find_disorder(responses, n) < n)
 	{
-		qsort(responses, (size_t) n, sizeof(IrtResponse), compare_items);
+		qsort(responses, (size_t) n, sizeof(IrtResponse), irt_by_first_key);
 
 		const int second = find_disorder(responses, n);
 

@@ -1,3 +1,4 @@
+#include "core/base/sort.h"
 #include "core/marking/answer_key.h"
 
 #include <stdlib.h>
@@ -69,18 +70,12 @@ style_of(const IrtKeyedOption *option)
 	return truth_of(option->value) >= 0 ? IRT_OPTIONS_TRUTHS : IRT_OPTIONS_FREE;
 }
 
-static int
-compare_entries(const void *a, const void *b)
-{
-	return irt_key_compare(((const IrtItemKey *) a)->item, ((const IrtItemKey *) b)->item);
-}
-
 bool
 irt_answer_key_of(IrtHost *host, IrtItemKey *entries, int n_items, IrtAnswerKey *key)
 {
 	IrtKey *items = IRT_NEW_RAW(host, IrtKey, n_items);
 
-	qsort(entries, (size_t) n_items, sizeof *entries, compare_entries);
+	qsort(entries, (size_t) n_items, sizeof *entries, irt_by_first_key);
 	*key = (IrtAnswerKey){n_items, items, entries};
 	for (IrtItemKey *entry = entries; entry < entries + n_items; entry++)
 	{

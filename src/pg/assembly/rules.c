@@ -16,12 +16,6 @@ typedef struct Labels
 	int n;
 } Labels;
 
-static bool
-is_array(PgJson json)
-{
-	return json.value.type == jbvBinary && JsonContainerIsArray(json.value.val.binary.data);
-}
-
 static int
 compare_fields(const void *a, const void *b)
 {
@@ -68,7 +62,7 @@ read_range(PgJson json, bool whole)
 {
 	IrtRange range = unlimited;
 
-	if (!is_array(json))
+	if (!pg_json_is_array(json))
 	{
 		range.low = range.high = read_limit(json, whole, -INFINITY);
 		return range;
@@ -87,8 +81,8 @@ read_ranges(IrtHost *host, PgJson json, int n_forms, IrtFormRule *rule)
 {
 	const bool whole = rule->kind == IRT_RULE_CONTENT;
 
-	rule->by_form =
-		is_array(json) && pg_json_length(json) > 0 && is_array(pg_json_element(json, 0));
+	rule->by_form = pg_json_is_array(json) && pg_json_length(json) > 0 &&
+					pg_json_is_array(pg_json_element(json, 0));
 	if (rule->by_form && pg_json_length(json) != n_forms)
 		pg_json_reject(json, psprintf("has ranges for %d forms, but there are %d",
 									  pg_json_length(json), n_forms));
@@ -104,7 +98,7 @@ read_ranges(IrtHost *host, PgJson json, int n_forms, IrtFormRule *rule)
 static void
 read_labels(const Labels *labels, PgJson json, int index, bool is_set)
 {
-	const bool several = is_array(json);
+	const bool several = pg_json_is_array(json);
 
 	for (int j = 0; j < (several ? pg_json_length(json) : 1); j++)
 	{
@@ -130,7 +124,7 @@ read_items(const IrtModel *model, PgJson list, const char *argument)
 static IrtFormRule
 read_enemies(const IrtModel *model, PgJson list)
 {
-	if (!is_array(list))
+	if (!pg_json_is_array(list))
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 						errmsg("enemies must be an array of arrays of items"),
 						errhint("Write [[\"q1\", \"q2\"], [\"q7\", \"q8\", \"q9\"]].")));
@@ -144,7 +138,7 @@ read_set(const IrtModel *model, PgJson json, const Labels *labels, int index)
 {
 	static const char *const fields[] = {"items", "count", "content", NULL};
 
-	if (is_array(json))
+	if (pg_json_is_array(json))
 		return (IrtLinkedSet){.set = read_items(model, json, "sets")};
 	if (json.value.type != jbvBinary)
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -173,8 +167,8 @@ read_sets(IrtHost *host, const IrtModel *model, Jsonb *jsonb, const Labels *labe
 		  IrtBlueprint *blueprint)
 {
 	const PgJson root = pg_json_root(jsonb, "sets");
-	int n = is_array(root) ? pg_json_length(root) : 0;
-	const PgJson *fields = is_array(root) ? NULL : pg_json_fields(root, &n);
+	int n = pg_json_is_array(root) ? pg_json_length(root) : 0;
+	const PgJson *fields = pg_json_is_array(root) ? NULL : pg_json_fields(root, &n);
 	IrtLinkedSet *sets = IRT_NEW(host, IrtLinkedSet, n);
 
 	for (int s = 0; s < n; s++)
@@ -223,7 +217,7 @@ read_total(IrtHost *host, const IrtModel *model, PgJson json, const IrtBlueprint
 {
 	static const char *const fields[] = {"values", "range", NULL};
 	const char *label = pg_key_to_cstring(pg_json_name_key(json));
-	const bool is_object = json.value.type == jbvBinary && !is_array(json);
+	const bool is_object = json.value.type == jbvBinary && !pg_json_is_array(json);
 	IrtFormRule rule = {IRT_RULE_TOTAL, .label = irt_key_text(host, pg_json_name_key(json))};
 
 	if (is_object)

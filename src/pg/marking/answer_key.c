@@ -7,12 +7,6 @@
 
 #define MOST_POINTS 1000000
 
-static bool
-is_array(PgJson json)
-{
-	return json.value.type == jbvBinary && JsonContainerIsArray(json.value.val.binary.data);
-}
-
 /* Read as a response is, so that the two match. */
 static IrtKey
 as_response(IrtKey value, PgJson item)
@@ -36,7 +30,7 @@ read_right_option(IrtHost *host, PgJson json)
 	IrtKeyedOption option = {.points = 1};
 	const char *label = NULL;
 
-	if (!is_array(json))
+	if (!pg_json_is_array(json))
 		return (IrtKeyedOption){read_value(json), .points = 1};
 	for (int m = 0; m < pg_json_length(json); m++)
 	{
@@ -60,7 +54,7 @@ read_entry(IrtHost *host, PgJson json)
 	IrtItemKey entry = {pg_json_name_key(json), !pg_json_present(json), pg_json_present(json)};
 	const PgJson *fields = NULL;
 
-	if (is_array(json))
+	if (pg_json_is_array(json))
 		entry.n_options = pg_json_length(json);
 	else if (json.value.type == jbvBinary)
 		fields = pg_json_fields(json, &entry.n_options);
@@ -78,7 +72,8 @@ read_entry(IrtHost *host, PgJson json)
 										  .points = pg_json_int(points, -MOST_POINTS, MOST_POINTS)};
 		}
 		else
-			options[k] = read_right_option(host, is_array(json) ? pg_json_element(json, k) : json);
+			options[k] =
+				read_right_option(host, pg_json_is_array(json) ? pg_json_element(json, k) : json);
 	entry.options = options;
 	return entry;
 }

@@ -12,13 +12,6 @@
 #include "pg/rows.h"
 
 static void
-put_nulls(PgRows *rows, int n)
-{
-	while (n-- > 0)
-		pg_rows_null(rows);
-}
-
-static void
 put_with_se(PgRows *rows, IrtEstimate estimate)
 {
 	pg_rows_double(rows, estimate.value);
@@ -64,9 +57,9 @@ summarize_failure(FunctionCallInfo fcinfo, const IrtFailure *failure)
 	PgRows rows;
 
 	pg_rows_begin(&rows, fcinfo);
-	put_nulls(&rows, N_COLUMNS_BEFORE_CONVERGED);
+	pg_rows_nulls(&rows, N_COLUMNS_BEFORE_CONVERGED);
 	pg_rows_bool(&rows, false);
-	put_nulls(&rows, N_COLUMNS_BEFORE_STATUS - N_COLUMNS_BEFORE_CONVERGED - 1);
+	pg_rows_nulls(&rows, N_COLUMNS_BEFORE_STATUS - N_COLUMNS_BEFORE_CONVERGED - 1);
 	pg_rows_text(&rows, "failed");
 	pg_rows_text(&rows, *failure->hint ? psprintf("%s. %s", failure->message, failure->hint)
 									   : failure->message);
@@ -93,7 +86,7 @@ PG_MEMOIZED_ENTRY(irt_summary, 1)
 	if (model->fit)
 		put_fit(&rows, model->fit);
 	else
-		put_nulls(&rows, N_FIT_COLUMNS);
+		pg_rows_nulls(&rows, N_FIT_COLUMNS);
 	pg_rows_int(&rows, model->n_factors);
 	pg_rows_int(&rows, model->n_groups);
 	pg_rows_int(&rows, model->n_covariates);
@@ -136,7 +129,7 @@ put_constant_item(PgRows *rows, IrtHost *host, const IrtConstantItem *item)
 	pg_rows_null(rows);
 	pg_rows_text(rows, item->family->name);
 	pg_rows_double(rows, item->n);
-	put_nulls(rows, N_CLASSICAL_COLUMNS);
+	pg_rows_nulls(rows, N_CLASSICAL_COLUMNS);
 	pg_rows_text(rows, irt_flags_text(host, IRT_FLAG_CONSTANT));
 	pg_rows_null(rows);
 	pg_rows_end_row(rows);

@@ -307,9 +307,7 @@ PG_MEMOIZED_ENTRY(irt_wright_rows, 1)
 		pg_rows_text(&rows, "persons");
 		pg_rows_double(&rows, map.low + (b + 0.5) * map.step);
 		pg_rows_double(&rows, map.shares[b]);
-		pg_rows_null(&rows);
-		pg_rows_null(&rows);
-		pg_rows_null(&rows);
+		pg_rows_nulls(&rows, 3);
 		pg_rows_end_row(&rows);
 	}
 	for (const IrtThreshold *t = map.thresholds; t < map.thresholds + map.n_thresholds; t++)

@@ -79,8 +79,7 @@ without_change(FunctionCallInfo fcinfo, const char *status)
 	PgRows rows;
 
 	pg_rows_begin(&rows, fcinfo);
-	for (int c = 0; c < N_COLUMNS_BEFORE_STATUS; c++)
-		pg_rows_null(&rows);
+	pg_rows_nulls(&rows, N_COLUMNS_BEFORE_STATUS);
 	pg_rows_text(&rows, status);
 	pg_rows_end_row(&rows);
 	PG_RETURN_VOID();

@@ -57,8 +57,7 @@ without_model(FunctionCallInfo fcinfo)
 	PgRows rows;
 
 	pg_rows_begin(&rows, fcinfo);
-	for (int c = 0; c < N_COLUMNS_BEFORE_STATUS; c++)
-		pg_rows_null(&rows);
+	pg_rows_nulls(&rows, N_COLUMNS_BEFORE_STATUS);
 	pg_rows_text(&rows, "no_model");
 	pg_rows_null(&rows);
 	pg_rows_end_row(&rows);

@@ -3,14 +3,15 @@
 
 #include <math.h>
 
-#include "access/htup_details.h"
-#include "funcapi.h"
+#include "lib/stringinfo.h"
+#include "utils/array.h"
 
 #include "core/data/covariates.h"
 #include "core/reporting/pool.h"
 #include "pg/entry.h"
 #include "pg/loading/aggregate.h"
 #include "pg/model/model.h"
+#include "pg/rows.h"
 
 #define MOST_ANALYSES 100000
 
@@ -93,13 +94,11 @@ irt_pool_final(PG_FUNCTION_ARGS)
 	const double numbers[] = {pooled.estimate, pooled.se, pooled.df, pooled.lower, pooled.upper};
 	Datum values[lengthof(numbers)];
 	bool nulls[lengthof(numbers)];
-	TupleDesc description;
 
 	for (size_t i = 0; i < lengthof(numbers); i++)
 	{
 		values[i] = Float8GetDatum(numbers[i]);
 		nulls[i] = isnan(numbers[i]);
 	}
-	get_call_result_type(fcinfo, NULL, &description);
-	return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(description), values, nulls));
+	return pg_row_datum(pg_result_description(fcinfo), values, nulls, lengthof(values));
 }

@@ -1,4 +1,5 @@
 /* The window function irt_track(), and irt_learn() and irt_forecast() */
+#include "pg/rows.h"
 #include "pg/tracking/tracking.h"
 
 #include "access/htup_details.h"

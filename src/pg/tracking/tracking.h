@@ -46,8 +46,4 @@ int pg_right_or_wrong(const PgKeyType *type, NullableDatum response);
 IrtQuestionAsked pg_attempt_question(FunctionCallInfo fcinfo, const PgAttemptArguments *arguments,
 									 IrtKey *skill);
 
-/* The composite type that a function returns, and a value of it. */
-TupleDesc pg_result_description(FunctionCallInfo fcinfo);
-Datum pg_row_datum(TupleDesc description, Datum *values, bool *nulls, int n);
-
 #endif

@@ -1,9 +1,6 @@
 /* The stored values. A tracker starts with a digest of the rest, which input recomputes. */
 #include "pg/tracking/tracking.h"
 
-#include "access/htup_details.h"
-#include "funcapi.h"
-
 #include "pg/model/model.h"
 #include "pg/opaque.h"
 
@@ -136,18 +133,4 @@ pg_learner_datum(IrtHost *host, const IrtLearner *learner)
 
 	irt_learner_encode(&writer, learner);
 	return pg_opaque_datum(&writer, NULL, 0);
-}
-
-TupleDesc
-pg_result_description(FunctionCallInfo fcinfo)
-{
-	return TypeGetTupleDesc(get_fn_expr_rettype(fcinfo->flinfo), NIL);
-}
-
-Datum
-pg_row_datum(TupleDesc description, Datum *values, bool *nulls, int n)
-{
-	if (description->natts != n)
-		elog(ERROR, "a composite type of the extension has been altered");
-	return PointerGetDatum(heap_form_tuple(description, values, nulls)->t_data);
 }
