@@ -1,7 +1,7 @@
 /*
  * A person's score for a bend is its mean over their posterior. Its variance comes from the values
- * that it would have had with each other category, given their other answers. Scores are vectors
- * over those persons and categories, so that Gram and Schmidt's method makes them independent.
+ * that it would have had with each other category, given their other answers. A score is kept as a
+ * combination of the bends, and their covariance matrix makes scores independent of each other.
  *
  * The parameters that a fit has estimated come first. Taking the rest's regression on them out
  * (Neyman, 1959) allows for that estimation, with or without priors. The constants here are held
@@ -11,6 +11,7 @@
 
 #include <math.h>
 
+#include "core/base/linalg.h"
 #include "core/base/vector.h"
 #include "core/checking/persons/residuals.h"
 #include "core/data/key_table.h"
@@ -29,6 +30,9 @@
  */
 #define LEAST_SHARE_KEPT 0.45
 #define HIGHEST_DEGREE 5
+
+/* The scores whose kurtosis one pass over the sample finds. */
+#define SCORES_AT_ONCE 32
 
 /* The bends that follow the slope and the shape parameters. x is theta, squeezed into -1 .. 1. */
 enum
@@ -97,13 +101,18 @@ typedef struct Test
 	size_t stride; /* those and the bends, padded */
 	double *bends; /* categories x nodes x stride */
 
-	/* A score has an entry for each sampled answer and category, and then its observed sum. */
+	/* There is an entry for each sampled answer and category. */
 	size_t length;
-	double *scores;  /* one for each bend */
-	double *weights; /* of the entries, which are multiplied by their roots */
-	double *basis;   /* the independent scores so far, each with a variance of 1 */
+	double *weights;
+	double *entries;    /* a row of the bends for each, times the root of its weight */
+	double *covariance; /* of the bends */
+	double *sums;       /* as they were observed */
+
+	/* The independent scores so far, each with a variance of 1, and their covariances with the
+	 * bends. */
 	int rank;
-	double kurtosis; /* the excess kurtosis of the last of them */
+	double *basis;
+	double *covariances;
 } Test;
 
 static void
@@ -175,7 +184,7 @@ tabulate_bends(IrtHost *host, const Test *test)
 	}
 }
 
-/* Sets one entry of every score to `scale` times the sum of a category's bends over a window. */
+/* Sets an entry to `scale` times the sum of a category's bends over a window. */
 IRT_INLINE void
 set_entries(const Test *test, size_t entry, size_t category, IrtNodeWeights window, double scale)
 {
@@ -190,9 +199,7 @@ set_entries(const Test *test, size_t entry, size_t category, IrtNodeWeights wind
 			even += window.weights[q] * *(const IrtLanes *) (bends + q * test->stride + b);
 			odd += window.weights[q + 1] * *(const IrtLanes *) (bends + (q + 1) * test->stride + b);
 		}
-		even = scale * (even + odd);
-		for (size_t lane = 0; lane < IRT_LANES; lane++)
-			test->scores[(b + lane) * (test->length + 1) + entry] = even[lane];
+		*(IrtLanes *) (test->entries + entry * test->stride + b) = scale * (even + odd);
 	}
 }
 
@@ -229,7 +236,6 @@ find_scores(IrtHost *host, const Test *test, const IrtAnswerSample *sample)
 {
 	const size_t n_categories = (size_t) test->line->item->n_categories;
 	double *scratch = IRT_NEW_RAW(host, double, 2 * test->width);
-	double *sums = IRT_NEW(host, double, test->stride);
 
 	tabulate_bends(host, test);
 	for (int i = 0; i < sample->n; i++)
@@ -237,70 +243,121 @@ find_scores(IrtHost *host, const Test *test, const IrtAnswerSample *sample)
 		host->poll(host);
 		add_answer(test, &sample->kept[i], i * n_categories, scratch, scratch + test->width);
 	}
+	irt_add_outer_products(test->covariance, (int) test->stride, 1, test->entries,
+						   (int) test->length);
+	irt_symmetrize(test->covariance, (int) test->stride);
 	for (size_t cell = 0; cell < n_categories * test->width; cell++)
 		if (test->line->counts[cell] > 0)
-			irt_add_scaled(sums, test->line->counts[cell], test->bends + cell * test->stride,
+			irt_add_scaled(test->sums, test->line->counts[cell], test->bends + cell * test->stride,
 						   test->stride);
-	for (size_t b = 0; b < test->stride; b++)
-		test->scores[b * (test->length + 1) + test->length] = sums[b];
-}
-
-static double *
-score_of(const Test *test, int bend)
-{
-	return test->scores + bend * (test->length + 1);
 }
 
 /* Takes a score's regression on the basis out of it, and returns the variance that is left. */
 static double
 take_out_basis(const Test *test, double *score)
 {
-	for (int r = 0; r < test->rank; r++)
-	{
-		const double *unit = test->basis + r * (test->length + 1);
+	const size_t n = test->stride;
 
-		irt_add_scaled(score, -irt_dot(score, unit, test->length), unit, test->length + 1);
-	}
-	return irt_dot(score, score, test->length);
+	for (size_t r = 0; r < (size_t) test->rank; r++)
+		irt_add_scaled(score, -irt_dot(score, test->covariances + r * n, n), test->basis + r * n,
+					   n);
+	return irt_quadratic_form(test->covariance, score, n);
 }
 
 /* Adds what is new in a score to the basis, and returns its z. NaN if nothing is added. */
 static double
-extend_basis(IrtHost *host, Test *test, const double *score, double least_events)
+extend_basis(Test *test, const double *score)
 {
-	double *unit = memcpy(test->basis + test->rank * (test->length + 1), score,
-						  (test->length + 1) * sizeof(double));
+	const size_t n = test->stride;
+	double *unit = memcpy(test->basis + test->rank * n, score, n * sizeof(double));
 	const double variance = take_out_basis(test, unit), scale = 1 / sqrt(variance);
 
-	host->poll(host);
-	if (!(variance > LEAST_NEW_VARIANCE * irt_dot(score, score, test->length)))
+	if (!(variance > LEAST_NEW_VARIANCE * irt_quadratic_form(test->covariance, score, n)))
 		return NAN;
-	for (size_t i = 0; i <= test->length; i++)
-		unit[i] *= scale;
-
-	/* The excess kurtosis of a count of rare events is 1 / their expected number. */
-	test->kurtosis = 0;
-	for (size_t i = 0; i < test->length; i++)
-		test->kurtosis += unit[i] * unit[i] * unit[i] * unit[i] / test->weights[i];
-	if (test->kurtosis * least_events > 1)
-		return NAN;
+	for (size_t b = 0; b < n; b++)
+		unit[b] *= scale;
+	for (size_t b = 0; b < n; b++)
+		test->covariances[test->rank * n + b] = irt_dot(test->covariance + b * n, unit, n);
 	test->rank++;
-	return unit[test->length];
+	return irt_dot(unit, test->sums, n);
 }
 
-/* The score of one of the item's free parameters. All slopes count as the one along the line. */
-static void
-free_score(const Test *test, const IrtMapRow *rows, int free, double *score)
+/* Of the basis from `first` on. That of a count of rare events is 1 / their expected number. */
+IRT_VECTORIZED static void
+find_excess_kurtoses(IrtHost *host, const Test *test, int first, double *kurtoses)
+{
+	const IrtMark mark = irt_mark(host);
+	const int n = test->rank - first;
+	double *values = IRT_NEW_RAW(host, double, n * test->length);
+
+	host->poll(host);
+	irt_multiply(n, (int) test->length, (int) test->stride, 1, test->basis + first * test->stride,
+				 false, test->entries, true, 0, values);
+	for (int s = 0; s < n; s++, values += test->length)
+	{
+		IRT_SIMD
+		for (size_t i = 0; i < test->length; i++)
+			values[i] = values[i] * values[i] * values[i] * values[i] / test->weights[i];
+		kurtoses[s] = irt_sum(values, test->length);
+	}
+	irt_release(host, mark);
+}
+
+typedef struct Outcome
+{
+	double z; /* NaN if the score was not added */
+	double kurtosis;
+} Outcome;
+
+/*
+ * Adds n scores to the basis in turn, but for those that rest on too few events. Several are added
+ * before that is known, so the ones after such a score are added again.
+ */
+static const Outcome *
+add_scores(IrtHost *host, Test *test, const double *scores, int n, double least_events)
+{
+	Outcome *outcomes = IRT_NEW(host, Outcome, n);
+
+	for (int next = 0; next < n;)
+	{
+		const int first = test->rank;
+		int added[SCORES_AT_ONCE], n_added = 0;
+		double kurtoses[SCORES_AT_ONCE];
+
+		for (; next < n && n_added < SCORES_AT_ONCE; next++)
+			if (!isnan(outcomes[next].z = extend_basis(test, scores + next * test->stride)))
+				added[n_added++] = next;
+		find_excess_kurtoses(host, test, first, kurtoses);
+		for (int a = 0; a < n_added; a++)
+		{
+			outcomes[added[a]].kurtosis = kurtoses[a];
+			if (kurtoses[a] * least_events > 1)
+			{
+				outcomes[added[a]].z = NAN;
+				test->rank = first + a;
+				next = added[a] + 1;
+				break;
+			}
+		}
+	}
+	return outcomes;
+}
+
+/* The scores of a group item's free parameters. All slopes count as the one along the line. */
+static const double *
+free_scores(IrtHost *host, const Test *test, const IrtParameterMap *map, int e)
 {
 	const IrtItem *item = test->line->item;
+	const IrtMapRow *rows = map->rows + map->first_full[e];
+	const int first = map->first_free[e], end = map->first_free[e + 1];
+	double *scores = IRT_NEW(host, double, (end - first) * test->stride);
 
-	memset(score, 0, (test->length + 1) * sizeof(double));
 	for (int j = 0; j < irt_item_n_parameters(item); j++)
 		for (int t = 0; t < rows[j].n; t++)
-			if (rows[j].free[t] == free)
-				irt_add_scaled(score, rows[j].weight[t],
-							   score_of(test, IRT_MAX(0, j + 1 - item->n_factors)),
-							   test->length + 1);
+			if (rows[j].free[t] >= first && rows[j].free[t] < end)
+				scores[(rows[j].free[t] - first) * test->stride +
+					   IRT_MAX(0, j + 1 - item->n_factors)] += rows[j].weight[t];
+	return scores;
 }
 
 static void
@@ -326,19 +383,17 @@ add_free_parameters(IrtHost *host, Test *test, int e, const IrtCalibration *cali
 {
 	const IrtParameterMap *map = calibration->map;
 	const double variance = 1 + calibration->persons_ratio;
-	double *score = IRT_NEW_RAW(host, double, test->length + 1), second_order = 0;
+	const int n = map->first_free[e + 1] - map->first_free[e];
+	const Outcome *outcomes = add_scores(host, test, free_scores(host, test, map, e), n, 0);
+	double second_order = 0;
 
-	for (int free = map->first_free[e]; free < map->first_free[e + 1]; free++)
+	for (const Outcome *of = outcomes; of < outcomes + n; of++)
 	{
-		free_score(test, map->rows + map->first_full[e], free, score);
-
-		const double z = extend_basis(host, test, score, 0);
-
-		if (isnan(z))
+		if (isnan(of->z))
 			continue;
-		second_order += pow(z * z * sqrt(test->kurtosis) / 2, 2);
-		if (!calibration->same_persons && test->kurtosis * LEAST_EVENTS <= variance)
-			add_z(z / sqrt(variance), chi2);
+		second_order += pow(of->z * of->z * sqrt(of->kurtosis) / 2, 2);
+		if (!calibration->same_persons && of->kurtosis * LEAST_EVENTS <= variance)
+			add_z(of->z / sqrt(variance), chi2);
 	}
 	return second_order;
 }
@@ -347,14 +402,16 @@ add_free_parameters(IrtHost *host, Test *test, int e, const IrtCalibration *cali
 static IrtExcess
 excess_of(const Test *test, double *score, const IrtCalibration *calibration)
 {
-	const IrtExcess whole = {score[test->length], irt_dot(score, score, test->length)};
+	const IrtExcess whole = {irt_dot(score, test->sums, test->stride),
+							 irt_quadratic_form(test->covariance, score, test->stride)};
 	const double left = take_out_basis(test, score);
 
 	if (!calibration->same_persons)
 		return (IrtExcess){whole.value,
 						   whole.variance + calibration->persons_ratio * (whole.variance - left)};
-	return left > LEAST_NEW_VARIANCE * whole.variance ? (IrtExcess){score[test->length], left}
-													  : (IrtExcess){0};
+	return left > LEAST_NEW_VARIANCE * whole.variance
+			   ? (IrtExcess){irt_dot(score, test->sums, test->stride), left}
+			   : (IrtExcess){0};
 }
 
 IrtLatentFit
@@ -373,25 +430,34 @@ irt_latent_fit(IrtHost *host, const IrtPosteriors *posteriors, const IrtAnswerSa
 	IrtLatentFit fit = {.chi2.n = line->n};
 
 	test.bends = IRT_NEW(host, double, n_categories *test.width *test.stride);
-	test.scores = IRT_NEW_RAW(host, double, test.stride *(test.length + 1));
-	test.basis = IRT_NEW_RAW(host, double, test.stride *(test.length + 1));
 	test.weights = IRT_NEW_RAW(host, double, test.length);
+	test.entries = IRT_NEW_RAW(host, double, test.length *test.stride);
+	test.covariance = IRT_NEW(host, double, test.stride *test.stride);
+	test.sums = IRT_NEW(host, double, test.stride);
+	test.basis = IRT_NEW_RAW(host, double, test.stride *test.stride);
+	test.covariances = IRT_NEW_RAW(host, double, test.stride *test.stride);
 	find_scores(host, &test, &sample[group_item]);
 
 	const double variance =
 		1 + (calibration->map ? add_free_parameters(host, &test, group_item, calibration, &fit.chi2)
 							  : 0);
 
-	fit.infit = excess_of(&test, score_of(&test, n_own + BEND_INFIT), calibration);
-	fit.outfit = excess_of(&test, score_of(&test, n_own + BEND_OUTFIT), calibration);
+	double *single = IRT_NEW(host, double, test.stride *test.stride); /* each bend as a score */
+
+	for (size_t b = 0; b < test.stride; b++)
+		single[b * test.stride + b] = 1;
+	fit.infit = excess_of(&test, single + (n_own + BEND_INFIT) * test.stride, calibration);
+	fit.outfit = excess_of(&test, single + (n_own + BEND_OUTFIT) * test.stride, calibration);
 	if (calibration->same_persons)
 	{
 		fit.infit.variance *= variance;
 		fit.outfit.variance *= variance;
 	}
+
+	const Outcome *outcomes = add_scores(host, &test, single, n_own + BEND_INFIT, LEAST_EVENTS);
+
 	for (int b = 0; b < n_own + BEND_INFIT; b++)
-		add_z(extend_basis(host, &test, score_of(&test, b), LEAST_EVENTS) / sqrt(variance),
-			  &fit.chi2);
+		add_z(outcomes[b].z / sqrt(variance), &fit.chi2);
 	irt_release(host, mark);
 	return fit;
 }
