@@ -76,9 +76,8 @@ irt_check_dependence(IrtHost *host, const IrtModel *model, const IrtData *data,
 			sum += isnan(q3) ? 0 : result->adjusted[i * n + j];
 			n_pairs += !isnan(q3);
 		}
-	result->mean = n_pairs > 0 ? sum / n_pairs : NAN;
 	for (size_t pair = 0; pair < n * n; pair++)
-		result->adjusted[pair] -= result->mean;
+		result->adjusted[pair] -= sum / n_pairs;
 	result->method = pairs.complete ? "complete" : "pairwise";
 	irt_release(host, mark);
 	return true;

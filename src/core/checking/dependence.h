@@ -14,7 +14,6 @@ typedef struct IrtDependence
 	double *q3;         /* NaN on the diagonal, and where too few persons took both */
 	double *adjusted;   /* q3 as if both items ran the same way, less the mean of that */
 	double *n;          /* who took both */
-	double mean;        /* that mean, over the pairs that have a q3 */
 	const char *method; /* complete or pairwise */
 } IrtDependence;
 

@@ -5,6 +5,7 @@
 
 #include "core/base/false_discovery.h"
 #include "core/checking/dependence.h"
+#include "core/data/key_table.h"
 #include "core/findings/normality.h"
 #include "core/latent/trait.h"
 #include "core/linking/anchored.h"
@@ -16,8 +17,6 @@
 #define MOST_GROUPS_FOR_NORMALITY 10
 #define MOST_ITEMS_FOR_NORMALITY 500
 #define MOST_PRODUCTS_FOR_Q3 2e10 /* items squared, times patterns */
-
-#define FIRST_ROOM 16
 
 void
 irt_omit(IrtFindings *findings, const char *check, const char *what, const char *why)
@@ -54,12 +53,8 @@ omit_costly(IrtFindings *findings, const char *check, const char *what, int n, c
 static void
 add(IrtFindings *findings, IrtFinding row)
 {
-	if (findings->n_rows == findings->room)
-	{
-		findings->room *= 2;
-		findings->rows = memcpy(IRT_NEW_RAW(findings->host, IrtFinding, findings->room),
-								findings->rows, findings->n_rows * sizeof(IrtFinding));
-	}
+	findings->rows =
+		irt_extend(findings->host, findings->rows, (size_t) findings->n_rows, sizeof row);
 	findings->rows[findings->n_rows++] = row;
 }
 
@@ -467,8 +462,7 @@ irt_gather_findings(IrtHost *host, const IrtModel *model, const IrtData *given,
 							  .data = data,
 							  .thorough = thorough,
 							  .check = {.weighting = weighting},
-							  .room = FIRST_ROOM,
-							  .rows = IRT_NEW_RAW(host, IrtFinding, FIRST_ROOM)};
+							  .rows = IRT_NEW(host, IrtFinding, 0)};
 	if (weighting == IRT_UNWEIGHTED && model->fit && data && data->weights)
 		findings->check.weighting = model->fit->weighting;
 

@@ -120,7 +120,6 @@ typedef struct IrtFindings
 	IrtItemPair pairs[IRT_PAIRS_LISTED]; /* the most dependent of them, first */
 
 	int n_rows;
-	int room;
 	IrtFinding *rows;
 
 	unsigned *kinds; /* by key: those that were found in the item */

@@ -65,7 +65,6 @@ find_items(IrtHost *host, IrtGroupAnswers *answers)
 		const IrtPerson person = irt_cohort_person(host, answers->cohort, booklets->patterns[i]);
 		const double weight = irt_cohort_weight(answers->cohort, booklets->patterns[i]);
 
-		answers->n += weight;
 		for (int a = 0; a < person.n_answers; a++)
 			counts[first[person.answers[a].group_item] + person.answers[a].category] += weight;
 	}
@@ -138,9 +137,10 @@ irt_group_answers(IrtHost *host, const IrtCohort *cohort, const IrtBooklets *boo
 	return answers;
 }
 
-/* M2: Maydeu-Olivares and Joe (2006). M2*: Cai and Hansen (2013). C2: Cai and Monroe (2014). */
-int
-irt_features_used(const IrtFeatures *features, IrtModelFitMethod method, int order)
+/* How many of an item's features enter moments of this order. M2: Maydeu-Olivares and Joe (2006).
+ * M2*: Cai and Hansen (2013). C2: Cai and Monroe (2014). */
+static int
+features_used(const IrtFeatures *features, IrtModelFitMethod method, int order)
 {
 	const bool all = method == IRT_MODEL_FIT_M2 || (method == IRT_MODEL_FIT_C2 && order == 1) ||
 					 !irt_family_is_ordered(features->item->family);
@@ -154,9 +154,9 @@ slot_size(const IrtGroupAnswers *answers, IrtModelFitMethod method, int i, int j
 {
 	if (irt_pairs_weight(&answers->pairs, i, j) < IRT_MOMENT_PERSONS)
 		return 0;
-	return i == j ? irt_features_used(&answers->items[i], method, 1)
-				  : irt_features_used(&answers->items[i], method, 2) *
-						irt_features_used(&answers->items[j], method, 2);
+	return i == j ? features_used(&answers->items[i], method, 1)
+				  : features_used(&answers->items[i], method, 2) *
+						features_used(&answers->items[j], method, 2);
 }
 
 double
@@ -217,7 +217,7 @@ irt_list_moments(IrtHost *host, const IrtGroupAnswers *answers, IrtModelFitMetho
 	int *first = IRT_NEW(host, int, n + 1), *slot_of = IRT_NEW_RAW(host, int, (size_t) n *n);
 
 	for (int i = 0; i < n; i++)
-		first[i + 1] = first[i] + irt_features_used(&answers->items[i], method, 2);
+		first[i + 1] = first[i] + features_used(&answers->items[i], method, 2);
 
 	const IrtCrossProducts products =
 		first[n] == n ? answers->pairs.products : sum_features(host, answers, first).products;

@@ -34,7 +34,6 @@ typedef struct IrtGroupAnswers
 	int group; /* of the model */
 	int first_booklet;
 	int end_booklet;
-	double n;
 
 	int n_items;
 	IrtFeatures *items;
@@ -66,9 +65,7 @@ typedef struct IrtMomentList
 	double variance_weight; /* of everybody */
 } IrtMomentList;
 
-/* How many of an item's features enter moments of this order. The method is not AUTO. */
-int irt_features_used(const IrtFeatures *features, IrtModelFitMethod method, int order);
-
+/* The method is not AUTO. */
 double irt_count_moments(const IrtGroupAnswers *answers, IrtModelFitMethod method);
 IrtMomentList irt_list_moments(IrtHost *host, const IrtGroupAnswers *answers,
 							   IrtModelFitMethod method);
