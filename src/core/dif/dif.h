@@ -15,6 +15,9 @@
 #define IRT_DIF_LEVEL 0.05
 #define IRT_DIF_MAX_ROUNDS 10
 
+/* The log-likelihood that a fit may leave, far below what moves a p-value. */
+#define IRT_DIF_TOLERANCE 2e-5
+
 /* Most items that irt_dif_irt() tests by a fit of their own. */
 #define IRT_DIF_MAX_RATIO_FITS 1000
 #define IRT_DIF_MAX_WALD_FITS 300

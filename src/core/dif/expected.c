@@ -29,9 +29,8 @@ irt_dif_curves_new(IrtHost *host, int n_factors)
 }
 
 static const IrtItemMoments *
-moments_at(IrtHost *host, const IrtNodes *nodes, const IrtModel *model, int key, int group)
+moments_at(IrtHost *host, const IrtNodes *nodes, const IrtItem *item)
 {
-	const IrtItem *item = &model->group_items[irt_model_group_item(model, key, group)].item;
 	double *etas = IRT_NEW_RAW(host, double, nodes->n);
 	IrtItemMoments *moments = IRT_NEW_RAW(host, IrtItemMoments, nodes->n);
 
@@ -70,18 +69,18 @@ effect_class(const IrtItem *item, const IrtDifRow *row, double variance, double 
 }
 
 void
-irt_dif_curves_add(IrtDifCurves *curves, const IrtModel *model, int item, int focal_group,
+irt_dif_curves_add(IrtDifCurves *curves, const IrtModel *model, const IrtItem by_group[2],
 				   IrtDifRow *row)
 {
 	IrtDifExpected *effects = &row->expected;
-	const IrtItem *fair =
-		&model->group_items[irt_model_group_item(model, item, model->reference_group)].item;
+	const int focal_group = 1 - model->reference_group;
+	const IrtItem *fair = &by_group[model->reference_group];
 	IrtHost *host = curves->host;
 	const IrtMark mark = irt_mark(host);
 	const int n = curves->n_points;
 	const IrtNodes nodes = irt_population_points(host, model, focal_group, n);
-	const IrtItemMoments *reference = moments_at(host, &nodes, model, item, model->reference_group);
-	const IrtItemMoments *focal = moments_at(host, &nodes, model, item, focal_group);
+	const IrtItemMoments *reference = moments_at(host, &nodes, fair);
+	const IrtItemMoments *focal = moments_at(host, &nodes, &by_group[focal_group]);
 	double sum = 0, sizes = 0, first = 0, second = 0, variance = 0;
 
 	for (int q = 0; q < n; q++)

@@ -11,9 +11,8 @@ typedef struct IrtDifCurves IrtDifCurves;
 
 IrtDifCurves *irt_dif_curves_new(IrtHost *host, int n_factors);
 
-/* Sets the effects of a tested item that has a group item for both groups, and adds it to the
- * test's. */
-void irt_dif_curves_add(IrtDifCurves *curves, const IrtModel *model, int item, int focal_group,
+/* Sets the effects of a tested item in a model of two groups, and adds it to the test's. */
+void irt_dif_curves_add(IrtDifCurves *curves, const IrtModel *model, const IrtItem by_group[2],
 						IrtDifRow *row);
 
 /* Sets the effects of the whole test, once every item was added. */

@@ -3,7 +3,8 @@
  * with both groups fitted at once.
  *
  * The base fit holds the anchors equal across the groups and frees every other item. A further fit
- * differs from it in one item: it frees an anchor, or holds another item equal.
+ * differs from it in one item: it frees an anchor, or holds another item equal. On a long test most
+ * likelihood ratios need no such fit (item_refits.h).
  */
 #include <math.h>
 
@@ -12,12 +13,10 @@
 #include "core/data/subset.h"
 #include "core/dif/anchors.h"
 #include "core/dif/expected.h"
+#include "core/dif/item_refits.h"
 #include "core/dif/widen.h"
 #include "core/fitting/local_source.h"
 #include "core/fitting/refit.h"
-
-/* The log-likelihood that a fit may leave, far below what moves a p-value. */
-#define TOLERANCE 2e-5
 
 /* Two items that disagree cannot say which of them is right. */
 #define FEWEST_TO_CHOOSE_FROM 3
@@ -36,8 +35,9 @@ typedef struct Refitter
 	IrtDifIrtMethod method;
 	IrtFitOptions options;
 	IrtKey *free_items;
-	uint32_t *loads; /* by item: a bit for each factor */
-	bool *common;    /* by item: an anchor, or tested */
+	uint32_t *loads;            /* by item: a bit for each factor */
+	bool *common;               /* by item: an anchor, or tested */
+	const IrtItemRefit *refits; /* for likelihood ratios, by item of the base fit */
 } Refitter;
 
 static bool
@@ -120,7 +120,7 @@ begin(Refitter *refitter, const Request *request)
 	refitter->options.rules = irt_refit_rules(pair->host, request->model, pair->margins,
 											  refitter->options.reference_group);
 	refitter->options.weighting = pair->options->weighting;
-	refitter->options.tolerance = TOLERANCE;
+	refitter->options.tolerance = IRT_DIF_TOLERANCE;
 	for (int i = 0; i < n_items; i++)
 	{
 		adopt_role(refitter, request->model, i);
@@ -337,9 +337,17 @@ test_item(Refitter *refitter, const IrtFit *base, int item, IrtDifCurves *curves
 	const int place =
 		irt_key_find(base->model->keys, base->model->n_items, pair->data->items[item]);
 
-	if (n_own_parameters(base, base->reduced->first_group_item[place]) == 0)
+	const int n_own = n_own_parameters(base, base->reduced->first_group_item[place]);
+
+	if (n_own == 0)
 	{
 		row->reason = "the model's constraints fix all its parameters, or tie them to other items'";
+		return true;
+	}
+	if (!wald && refitter->refits[place].done)
+	{
+		row->test = irt_dif_test(refitter->refits[place].chi2, n_own);
+		irt_dif_curves_add(curves, base->model, refitter->refits[place].by_group, row);
 		return true;
 	}
 	if (needs_own_fit(refitter, item) && !refit(refitter, item, base->model, wald, &own))
@@ -359,7 +367,12 @@ test_item(Refitter *refitter, const IrtFit *base, int item, IrtDifCurves *curves
 	else
 		row->test = irt_dif_test(2 * (freed->model->fit->loglik - equal->model->fit->loglik),
 								 n_own_parameters(equal, equal->reduced->first_group_item[place]));
-	irt_dif_curves_add(curves, freed->model, place, 1 - pair->reference, row);
+
+	IrtItem by_group[2];
+
+	for (int g = 0; g < 2; g++)
+		by_group[g] = freed->model->group_items[irt_model_group_item(freed->model, place, g)].item;
+	irt_dif_curves_add(curves, freed->model, by_group, row);
 	return true;
 }
 
@@ -381,7 +394,9 @@ test_items(Refitter *refitter)
 	}
 	if (!linked)
 		return true;
-	if (!fit_base(refitter, with_errors, &base))
+	if (!fit_base(refitter, with_errors, &base) ||
+		(refitter->method == IRT_DIF_LIKELIHOOD_RATIO &&
+		 !(refitter->refits = irt_dif_refit_items(pair, &base))))
 		return false;
 
 	const IrtMark mark = irt_mark(pair->host);

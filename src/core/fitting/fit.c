@@ -134,7 +134,8 @@ irt_estimate_setup(IrtSource *source, IrtSetup *setup, const IrtEarlier *earlier
 		(search->objective.pooling && !irt_pooling_require_support(search->objective.pooling)))
 		return false;
 	summarize(search, options, summary);
-	*fit = (IrtFit){.model = setup->reported, .reduced = model, .map = search->objective.map};
+	*fit = (IrtFit){
+		.model = setup->reported, .reduced = model, .map = search->objective.map, .search = search};
 	if (!compare_forms(&search->objective, options, fit) ||
 		!irt_errors_report(search, setup, fit, &summary->se_method))
 		return false;

@@ -28,8 +28,9 @@ typedef struct IrtFit
 	 * free parameters. */
 	const IrtModel *reduced;
 	const IrtParameterMap *map;
-	const double *covariance; /* n_free x n_free; NULL without observed information */
-	double *regression;       /* for irt_conditioning_finish(); NULL without errors */
+	const struct IrtSearch *search; /* as it ended, with its priors */
+	const double *covariance;       /* n_free x n_free; NULL without observed information */
+	double *regression;             /* for irt_conditioning_finish(); NULL without errors */
 
 	IrtKeyList left_out;   /* covariates that the groups and the others explain */
 	const char *no_errors; /* why there are no standard errors, if they were wanted */
