@@ -23,5 +23,20 @@ SELECT step, p > 0.05 AS holds, items
 FROM d, irt_invariance(data, constraints => (SELECT partial_constraints FROM steps WHERE step = 'scalar'));
 SELECT step, df, reason FROM d, irt_invariance(data, 'rasch') WHERE step = 'metric';
 
+-- With few persons for each parameter, fair items would fail by the chi-square. No test says so, and no item is named.
+CREATE TABLE few AS
+SELECT irt_responses(person, item, response, 1, person % 60) AS data
+FROM generate_series(1, 6) seed, irt_simulate((SELECT irt_bank(i, irt_rasch(sin(i) / 2)) FROM generate_series(1, 20) i), 600, seed)
+GROUP BY seed;
+SELECT bool_or(chi2 > df + 2 * sqrt(2 * df)) AS large, bool_or(p < 0.05 IS TRUE) AS fails, bool_or(items <> '{}') AS named,
+       min(reason) FILTER (WHERE p IS NULL) AS reason
+FROM few, irt_invariance(data, 'rasch') WHERE step = 'scalar';
+SELECT bool_or(chi2 > df + 2 * sqrt(2 * df)) AS large, bool_or(p < 0.05 IS TRUE) AS fails, min(reason) FILTER (WHERE p IS NULL) AS reason
+FROM (SELECT irt_responses(person, item, response, 1, person % 60) AS data
+      FROM generate_series(1, 6) seed, irt_simulate((SELECT irt_bank(i, irt_2pl(0.7, 0)) FROM generate_series(1, 30) i), 1500, seed)
+      GROUP BY seed) d,
+     irt_compare(irt_fit(data, 'rasch', priors => '{}', se => 'none', constraints => '[{"rule": "equal", "parameter": "variance"}]'),
+                 irt_fit(data, 'rasch', priors => '{}', se => 'none', constraints => '[{"rule": "equal", "parameter": "variance"}, {"rule": "free", "parameter": "intercept"}]'));
+
 SELECT irt_invariance(irt_responses(person, item, response)) FROM answers;
 SELECT irt_invariance(data, weights => 'sampling') FROM d;

@@ -5,13 +5,80 @@
 
 #include "core/base/distributions.h"
 #include "core/checking/nesting.h"
+#include "core/model/parameter_map.h"
 
 /* How far two converged log-likelihoods may be out of order. */
 #define LOGLIK_SLACK 0.01
 #define LOGLIK_SLACK_SEVERAL_FACTORS 0.2
 
-static bool
-is_penalized(const IrtModel *model)
+/*
+ * A parameter that n persons decide adds about 1 + EXCESS / n to the ratio (Bartlett, 1937). It is
+ * about 1.5 for a Rasch item and 3 to 6 for others, but more where a factor has few answers. A
+ * rejection must stand at three times that. test/calibration/invariance.sql holds these.
+ */
+#define EXCESS 4.0
+#define FEW_ANSWERS 8.0
+#define EXCESS_MARGIN 3.0
+
+/* An excess of this many SDs of the chi-square turns 5% of false alarms into 6.5%. */
+#define HARMLESS_EXCESS 0.13
+
+#define LEVEL 0.05
+
+/* The sum of 1 / n over the parameters that one group item or group has to itself. */
+static double
+parameters_per_person(IrtHost *host, const IrtModel *model)
+{
+	const IrtMark mark = irt_mark(host);
+	const IrtParameterMap *map = irt_map_new(host, model);
+	double sum = 0;
+
+	for (int b = 0; b < map->n_blocks; b++)
+		sum += (map->first_free[b + 1] - map->first_free[b]) /
+			   fmax(1, b < model->n_group_items ? model->group_items[b].n
+												: model->group_n[b - model->n_group_items]);
+	irt_release(host, mark);
+	return sum;
+}
+
+/* How far the mean of the ratio may be expected to lie above its degrees of freedom. */
+static double
+expected_excess(IrtHost *host, const IrtModel *small, const IrtModel *large)
+{
+	double answers = 0;
+
+	for (int e = 0; e < large->n_group_items; e++)
+		answers += large->group_items[e].n / (large->fit->n_persons * large->n_factors);
+	return EXCESS * pow(fmax(1, FEW_ANSWERS / answers), 2) *
+		   (parameters_per_person(host, large) - parameters_per_person(host, small));
+}
+
+IrtComparison
+irt_ratio_test(IrtHost *host, const IrtModel *small, const IrtModel *large, double df)
+{
+	const double chi2 = fmax(0, 2 * (large->fit->loglik - small->fit->loglik));
+	const double p = irt_chi2_upper(chi2, df), excess = expected_excess(host, small, large);
+
+	if (excess <= HARMLESS_EXCESS * sqrt(2 * df))
+		return (IrtComparison){chi2, df, p};
+	if (p >= LEVEL)
+		return (IrtComparison){
+			chi2, df, p,
+			.reason = "there are few persons for so many parameters, so the true p is larger"};
+
+	const double at_most = irt_chi2_upper(chi2 / (1 + EXCESS_MARGIN * excess / df), df);
+
+	if (at_most < LEVEL)
+		return (IrtComparison){
+			chi2, df, at_most,
+			.reason = "there are few persons for so many parameters, so p is an upper bound"};
+	return (IrtComparison){chi2, df, NAN,
+						   .reason = "there are too few persons for so many parameters: the ratio "
+									 "is not chi-square, and may be this large by chance"};
+}
+
+bool
+irt_is_regularized(const IrtModel *model)
 {
 	bool regularized = model->fit->latent_regularized;
 
@@ -20,7 +87,6 @@ is_penalized(const IrtModel *model)
 	return regularized;
 }
 
-/* Why the likelihood ratio is no test, or NULL. */
 /* The items that a design lists and nobody answered are no part of the likelihood. */
 static const IrtModel *
 answered_part(IrtHost *host, const IrtModel *model)
@@ -49,6 +115,7 @@ answered_part(IrtHost *host, const IrtModel *model)
 	return part->n_items > 0 ? part : model;
 }
 
+/* Why the likelihood ratio is no test, or NULL. */
 static const char *
 why_inadmissible(IrtHost *host, const IrtModel *small, const IrtModel *large, IrtNesting *nesting)
 {
@@ -56,8 +123,7 @@ why_inadmissible(IrtHost *host, const IrtModel *small, const IrtModel *large, Ir
 
 	if (small->fit->n_clusters > 0 || large->fit->n_clusters > 0)
 		return "with clusters neither the likelihood ratio nor AIC and BIC apply; use the "
-			   "parameters' "
-			   "errors, or irt_dif_irt";
+			   "parameters' errors, or irt_dif_irt";
 	if (large->fit->weighting == IRT_SAMPLING_WEIGHTS)
 		return "under sampling weights neither the likelihood ratio nor AIC and BIC apply; use "
 			   "irt_item_fit and irt_model_fit";
@@ -68,7 +134,7 @@ why_inadmissible(IrtHost *host, const IrtModel *small, const IrtModel *large, Ir
 	if (!(*nesting = irt_nesting(host, answered_part(host, small), answered_part(host, large)))
 			 .nested)
 		return "the models are not nested";
-	if (is_penalized(small) || is_penalized(large))
+	if (irt_is_regularized(small) || irt_is_regularized(large))
 		return "a model has regularized estimates, so its likelihood is not at a maximum";
 	if (small->fit->log_prior != 0 || large->fit->log_prior != 0)
 		return "a model was fitted under priors, so its likelihood is not at a maximum; fit with "
@@ -105,9 +171,8 @@ irt_check_compare(IrtHost *host, const IrtModel *a, const IrtModel *b, IrtCompar
 		.chi2 = NAN, .df = NAN, .p = NAN, .reason = why_inadmissible(host, small, large, &nesting)};
 	if (result->reason)
 		return true;
-	result->chi2 = fmax(0, 2 * (large->fit->loglik - small->fit->loglik));
-	result->df = large->fit->n_parameters - small->fit->n_parameters;
-	result->p = irt_chi2_upper(result->chi2, result->df);
+	*result =
+		irt_ratio_test(host, small, large, large->fit->n_parameters - small->fit->n_parameters);
 	result->boundary = nesting.at_asymptote || small->n_factors < large->n_factors;
 
 	/* Self and Liang (1987); Hayashi, Bentler and Yuan (2007). */
@@ -117,7 +182,7 @@ irt_check_compare(IrtHost *host, const IrtModel *a, const IrtModel *b, IrtCompar
 		result->reason = "under the null the added factors' slopes are not identified, so the "
 						 "ratio is not chi-square; compare by BIC, or by irt_model_fit";
 	}
-	else if (result->boundary)
+	else if (result->boundary && !result->reason)
 		result->reason = "the null is on a boundary (an asymptote at 0 or 1, or a correlation at "
 						 "1), so p is too large";
 	return true;

@@ -8,11 +8,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "core/base/distributions.h"
+#include "core/checking/compare.h"
 #include "core/dif/dif.h"
-
-/* The log-likelihood that a fit may leave, far below what moves a p-value. */
-#define TOLERANCE 2e-5
 
 enum
 {
@@ -33,10 +30,10 @@ typedef struct Ladder
 typedef struct Test
 {
 	int item;
-	double chi2;
-	double df;
-	double p;
+	IrtComparison ratio;
 } Test;
+
+static const IrtComparison no_test = {NAN, NAN, NAN};
 
 static IrtRule
 freeing(const char *parameter, const IrtKey *item)
@@ -113,15 +110,14 @@ count_parameters(IrtHost *host, const IrtModel *model)
 	return n;
 }
 
-static Test
+static IrtComparison
 ratio_test(IrtHost *host, const IrtModel *small, const IrtModel *large)
 {
 	const double df = count_parameters(host, large) - count_parameters(host, small);
-	const double chi2 = fmax(2 * (large->fit->loglik - small->fit->loglik), 0);
 
-	if (df <= 0 || !small->fit->converged || !large->fit->converged)
-		return (Test){.chi2 = NAN, .df = NAN, .p = NAN};
-	return (Test){.chi2 = chi2, .df = df, .p = irt_chi2_upper(chi2, df)};
+	return df > 0 && small->fit->converged && large->fit->converged
+			   ? irt_ratio_test(host, small, large, df)
+			   : no_test;
 }
 
 static bool
@@ -144,8 +140,7 @@ test_item(const Ladder *ladder, int step, const IrtModel *present, Test *test,
 	ladder->breaks[item] = step;
 	*freed = fit_step(ladder, step, true, present);
 	ladder->breaks[item] = 0;
-	*test = *freed ? ratio_test(ladder->host, present, *freed) : (Test){.p = NAN};
-	test->item = item;
+	test->ratio = *freed ? ratio_test(ladder->host, present, *freed) : no_test;
 	return *freed || ladder->host->error.status == IRT_BAD_ARGUMENT;
 }
 
@@ -154,9 +149,10 @@ compare_tests(const void *first, const void *second)
 {
 	const Test *a = first, *b = second;
 
-	if (a->p != b->p)
-		return a->p < b->p ? -1 : 1;
-	return a->chi2 != b->chi2 ? (a->chi2 > b->chi2 ? -1 : 1) : a->item - b->item;
+	if (a->ratio.p != b->ratio.p)
+		return a->ratio.p < b->ratio.p ? -1 : 1;
+	return a->ratio.chi2 != b->ratio.chi2 ? (a->ratio.chi2 > b->ratio.chi2 ? -1 : 1)
+										  : a->item - b->item;
 }
 
 /* Bonferroni's, over the items and the steps that test them. */
@@ -181,10 +177,10 @@ free_worst_items(const Ladder *ladder, int step, const IrtModel **present,
 	{
 		const IrtMark mark = irt_mark(ladder->host);
 
-		tests[n] = (Test){i, .p = NAN};
+		tests[n] = (Test){i, no_test};
 		if (can_break(ladder, step, i) && !test_item(ladder, step, *present, &tests[n], &freed))
 			return false;
-		n += tests[n].p < level;
+		n += tests[n].ratio.p < level;
 		n_free += ladder->breaks[i] > 0;
 		irt_release(ladder->host, mark);
 	}
@@ -196,7 +192,7 @@ free_worst_items(const Ladder *ladder, int step, const IrtModel **present,
 
 		if (!test_item(ladder, step, *present, &tests[t], &freed))
 			return false;
-		if (!freed || !(tests[t].p < level))
+		if (!freed || !(tests[t].ratio.p < level))
 		{
 			irt_release(ladder->host, mark);
 			continue;
@@ -227,7 +223,10 @@ tie_again(const Ladder *ladder, int step, const IrtModel **present, IrtInvarianc
 
 		if (!tied)
 			return false;
-		if (ratio_test(ladder->host, tied, *present).p >= item_level(ladder))
+
+		const IrtComparison test = ratio_test(ladder->host, tied, *present);
+
+		if (!isnan(test.chi2) && !(test.p < item_level(ladder)))
 		{
 			*present = tied;
 			continue;
@@ -258,26 +257,19 @@ find_items(const Ladder *ladder, int step, const IrtModel *before, const IrtMode
 	return true;
 }
 
-static bool
-is_regularized(const IrtModel *model)
-{
-	bool regularized = model->fit->latent_regularized || model->fit->log_prior != 0;
-
-	for (int e = 0; e < model->n_group_items; e++)
-		regularized |= model->group_items[e].regularized;
-	return regularized;
-}
-
 static const char *
-find_reason(const IrtModel *model, const IrtModel *before, const IrtInvarianceStep *result)
+find_reason(const IrtModel *model, const IrtModel *before, const IrtComparison *test,
+			const IrtInvarianceStep *result)
 {
 	if (!model->fit->converged || (before && !before->fit->converged))
 		return "a fit did not converge";
 	if (!before)
 		return "the other steps are tested against this model; irt_model_fit tests it";
-	if (isnan(result->p))
+	if (test->reason)
+		return test->reason;
+	if (isnan(test->p))
 		return "the model has nothing more to hold equal in this step";
-	if (is_regularized(model) || is_regularized(before))
+	if (irt_is_regularized(model) || irt_is_regularized(before) || model->fit->log_prior != 0)
 		return "some estimates are held by priors, so p is approximate";
 	if (result->partial_p < IRT_DIF_LEVEL)
 		return result->n_items > 0 ? "the step still fails with these items free"
@@ -314,7 +306,7 @@ irt_invariance_steps(IrtHost *host, IrtSource *source, const IrtFitOptions *opti
 		return false;
 	ladder.options.priors.given = true;
 	ladder.options.se = IRT_SE_NONE;
-	ladder.options.tolerance = TOLERANCE;
+	ladder.options.tolerance = IRT_DIF_TOLERANCE;
 	for (int step = SCALAR; step >= CONFIGURAL; step--)
 		if (!(start = fits[step] = fit_step(&ladder, step, false, start)))
 			return false;
@@ -325,8 +317,8 @@ irt_invariance_steps(IrtHost *host, IrtSource *source, const IrtFitOptions *opti
 
 	for (int step = CONFIGURAL; step <= SCALAR; step++)
 	{
-		const Test test = step == CONFIGURAL ? (Test){.chi2 = NAN, .df = NAN, .p = NAN}
-											 : ratio_test(host, fits[step], fits[step - 1]);
+		const IrtComparison test =
+			step == CONFIGURAL ? no_test : ratio_test(host, fits[step], fits[step - 1]);
 		const IrtModel *present = step == SCALAR && steps[METRIC].n_items > 0
 									  ? fit_step(&ladder, step, true, fits[step])
 									  : fits[step];
@@ -336,7 +328,8 @@ irt_invariance_steps(IrtHost *host, IrtSource *source, const IrtFitOptions *opti
 		if (!present || (before && !find_items(&ladder, step, before, &present, &steps[step])))
 			return false;
 		steps[step].rules = rules_of(&ladder, step, true);
-		steps[step].reason = find_reason(fits[step], before ? fits[step - 1] : NULL, &steps[step]);
+		steps[step].reason =
+			find_reason(fits[step], before ? fits[step - 1] : NULL, &test, &steps[step]);
 		before = present;
 	}
 	return true;
