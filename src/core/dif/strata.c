@@ -24,8 +24,8 @@ typedef struct Matcher
 	const IrtLatentScore *latent; /* NULL for the sum score */
 	IrtDifForms *forms;           /* or NULL */
 	bool sampled;
-	int64_t unit; /* the distance between neighbouring codes */
-	int *points;  /* by cell: how many units it is above the item's lowest */
+	double unit; /* the distance between neighbouring codes */
+	int *points; /* by cell: how many units it is above the item's lowest */
 	int n_anchors;
 	int n_strata;
 } Matcher;
@@ -48,7 +48,8 @@ static void
 assign_points(Matcher *matcher)
 {
 	const IrtData *data = matcher->pair->data;
-	int64_t *above = IRT_NEW(matcher->pair->host, int64_t, data->n_cells);
+	int64_t *above = IRT_NEW(matcher->pair->host, int64_t, data->n_cells),
+			unit = 0; /* in quarters */
 
 	for (int cell = 0; cell < data->n_cells; cell++)
 	{
@@ -60,14 +61,15 @@ assign_points(Matcher *matcher)
 														   data->values[cell]));
 		for (int64_t gap = above[cell]; gap > 0;)
 		{
-			const int64_t rest = matcher->unit % gap;
+			const int64_t rest = unit % gap;
 
-			matcher->unit = gap;
+			unit = gap;
 			gap = rest;
 		}
 	}
 	for (int cell = 0; cell < data->n_cells; cell++)
-		matcher->points[cell] = (int) (above[cell] / IRT_MAX(matcher->unit, 1));
+		matcher->points[cell] = (int) (above[cell] / IRT_MAX(unit, 1));
+	matcher->unit = (double) unit / IRT_QUARTERS;
 }
 
 static int
@@ -325,8 +327,7 @@ add_stratum(const Matcher *matcher, const Pass *pass, int stratum, IrtStrata *st
 		}
 	}
 	strata->scores[strata->n_strata++] =
-		stratum *
-		(matcher->latent ? irt_latent_stratum_width(matcher->latent) : (double) matcher->unit);
+		stratum * (matcher->latent ? irt_latent_stratum_width(matcher->latent) : matcher->unit);
 }
 
 /* Turns the places of an item's answers into its own tallies. */
@@ -382,8 +383,7 @@ extract(const Matcher *matcher, const Pass *pass, int item)
 		if (chosen[k])
 		{
 			strata.cells[strata.n_categories] = first + k;
-			strata.points[strata.n_categories++] =
-				(double) (matcher->points[first + k] * matcher->unit);
+			strata.points[strata.n_categories++] = matcher->points[first + k] * matcher->unit;
 		}
 	for (int s = 0; s < matcher->n_strata; s++)
 		if (occupied[s])
