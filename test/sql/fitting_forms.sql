@@ -23,6 +23,12 @@ SELECT status(m), abs(estimate - 1) < 2 * se AS growth_1
 FROM (SELECT irt_fit(irt_responses(person, item, response, 1, grade)) AS m FROM answers) f, irt_latent(m)
 WHERE (group_id, parameter) = ('1', 'mean');
 
+-- A gap that the groups explain is measured in their own SD, however wide the reference group is.
+SELECT status(irt_fit(irt_responses(person, item, response, 1, form))) AS wide_reference
+FROM (VALUES (1, 0, 9), (2, 0, 1), (3, 0.8, 1)) f (form, mean, variance),
+     LATERAL (SELECT irt_bank(i, irt_2pl(1.2, sin(i))) AS bank FROM generate_series(8 * form, 8 * form + 15) i) b,
+     irt_simulate(irt_with_latent(bank, mean, variance), 2000, form, first_person => 10000 * form);
+
 -- One population is right if no item is estimated, if forms are dealt at random, or if the common items choose them.
 SELECT status(irt_fit(irt_responses(person, item, response), fixed => :'bank')) AS all_fixed,
        status(irt_fit(irt_responses(person, item, response), equivalent_groups => true)) AS vouched_for

@@ -151,14 +151,6 @@ ask(Forms *forms, IrtQuestion question, IrtStats *stats)
 	return forms->source->answer(forms->source, forms->host, &forms->request, stats);
 }
 
-/* The SD of the sum of the factors in the reference group. */
-static double
-trait_sd(const IrtModel *model)
-{
-	return sqrt(irt_sum(irt_latent_covariance(model, model->reference_group),
-						(size_t) model->n_factors * model->n_factors));
-}
-
 typedef struct Gap
 {
 	double observed;
@@ -170,6 +162,7 @@ static Gap
 measure(const Forms *forms, const double *sides)
 {
 	double gap = 0, prior_gap = 0, squares = 0, weight = 0, variance = 0, pooled = 0;
+	double prior_variance = 0;
 
 	for (int side = 0; side < 2; side++, sides += IRT_SIDE_SUMS)
 	{
@@ -186,6 +179,7 @@ measure(const Forms *forms, const double *sides)
 
 		squares += own;
 		weight += w;
+		prior_variance += sides[IRT_SIDE_VARIANCE];
 		variance += own / w / (n - 1);
 		pooled += 1 / n;
 	}
@@ -193,7 +187,7 @@ measure(const Forms *forms, const double *sides)
 	/* If neither side varies, any gap is as large as can be. */
 	const double sd = sqrt(fmax(squares / weight, 1e-6));
 
-	return (Gap){gap / sd, fabs(gap / sd) - fabs(prior_gap) / trait_sd(forms->request.model),
+	return (Gap){gap / sd, fabs(gap / sd) - fabs(prior_gap) / sqrt(prior_variance / weight),
 				 fmax(sqrt(variance) / sd, sqrt(pooled))};
 }
 

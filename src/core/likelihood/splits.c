@@ -85,7 +85,7 @@ tally_pattern(const IrtModel *model, const IrtSplitItem *items, const IrtAnswer 
 
 static void
 add_person(const Tally *tally, const Tally *whole, double weight, double count, double prior,
-		   double *sides)
+		   double variance, double *sides)
 {
 	for (int s = 0; s < IRT_N_SPLITS; s++)
 	{
@@ -101,6 +101,7 @@ add_person(const Tally *tally, const Tally *whole, double weight, double count, 
 		sums[IRT_SIDE_SCORE] += weight * score;
 		sums[IRT_SIDE_SQUARED_SCORE] += weight * score * score;
 		sums[IRT_SIDE_PRIOR] += weight * prior;
+		sums[IRT_SIDE_VARIANCE] += weight * variance;
 		sums[IRT_SIDE_IN_BLOCK] += weight * tally->in_block[s];
 	}
 }
@@ -118,6 +119,10 @@ irt_splits_compare(IrtHost *host, const IrtBinding *binding, const IrtModel *mod
 	for (int e = 0; e < model->n_group_items; e++)
 		add_answer(&whole, &items[e], 0);
 	for (int g = 0; g < data->n_groups; g++)
+	{
+		const double variance = irt_sum(irt_latent_covariance(model, binding->groups[g]),
+										(size_t) model->n_factors * model->n_factors);
+
 		for (int p = data->first_pattern[g]; p < data->first_pattern[g + 1]; p++)
 		{
 			if (p % PATTERNS_PER_POLL == 0)
@@ -129,6 +134,7 @@ irt_splits_compare(IrtHost *host, const IrtBinding *binding, const IrtModel *mod
 											   : NULL,
 						   means);
 			add_person(&tally, &whole, irt_data_weight(data, p), data->counts[p],
-					   irt_sum(means, (size_t) model->n_factors), sides);
+					   irt_sum(means, (size_t) model->n_factors), variance, sides);
 		}
+	}
 }

@@ -27,6 +27,7 @@ enum
 	IRT_SIDE_SCORE,
 	IRT_SIDE_SQUARED_SCORE,
 	IRT_SIDE_PRIOR,    /* the model's mean for the person, summed over the factors */
+	IRT_SIDE_VARIANCE, /* its variance of that sum */
 	IRT_SIDE_IN_BLOCK, /* answers to the block's items */
 	IRT_SIDE_SUMS
 };
