@@ -28,6 +28,12 @@
 /* A variance this many times what it would be with all else known means a singular matrix. */
 #define MOST_INFLATION 1e8
 
+/*
+ * Theta is not known, which leaves about this share of the information on a common guessing near 0
+ * (test/calibration/coverage_guessing.sql).
+ */
+#define SHARE_AT_BOUND 0.25
+
 #define ROWS_PER_POLL 128
 
 typedef struct Estimation
@@ -171,6 +177,36 @@ invert(const Estimation *job, double *matrix)
 }
 
 /*
+ * A common asymptote that had to be held takes its variance from the expected information. The
+ * other estimates follow it as their covariances with it say, but to one side only, which halves
+ * that part.
+ */
+static void
+release_common_bounds(const Estimation *job, double *covariance)
+{
+	const IrtMaximum *maximum = &job->maximum;
+	const IrtParameterMap *map = maximum->map;
+	const size_t n = job->n;
+
+	for (int i = map->first_free[map->n_blocks]; i < map->n_free; i++)
+	{
+		const int at = job->joint.indexes[i];
+		const double information =
+			maximum->bounds[i] > 0 && at >= 0 ? irt_shared_information(maximum, i) : 0;
+
+		if (!(information > 0 && maximum->bounds[i] > information))
+			continue;
+
+		const double *held = IRT_COPY(maximum->host, double, covariance + at * n, n);
+
+		for (size_t j = 0; j < n; j++)
+			irt_add_scaled(covariance + j * n, held[j] / (2 * information * held[at] * held[at]),
+						   held, n);
+		covariance[at * (n + 1)] = 1 / (SHARE_AT_BOUND * information);
+	}
+}
+
+/*
  * An asymptote at its bound is as uncertain as the likelihood says. Only if that is no maximum in
  * all parameters is it taken as held there.
  */
@@ -188,7 +224,10 @@ invert_information(const Estimation *job, double *matrix)
 	if (!given)
 		return false;
 	add_diagonal(job, maximum->bounds, memcpy(matrix, given, job->n * job->n * sizeof(double)));
-	return invert(job, matrix);
+	if (!invert(job, matrix))
+		return false;
+	release_common_bounds(job, matrix);
+	return true;
 }
 
 /* product = beta product + rows matrix, in steps between which it can be cancelled. */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/base/linalg.h"
+#include "core/base/vector.h"
 
 /* Added to a diagonal, in proportion, so that a direction without information still inverts. */
 #define RIDGE 1e-10
@@ -102,6 +103,31 @@ irt_own_fisher_covariance(const IrtMaximum *maximum, int e)
 	double *covariance = irt_own_covariance(maximum, e, irt_fisher_information(maximum, e));
 
 	return covariance ? covariance : IRT_NEW(maximum->host, double, n *n);
+}
+
+double
+irt_shared_information(const IrtMaximum *maximum, int free)
+{
+	double total = 0;
+
+	for (int e = 0; e < maximum->model->n_group_items; e++)
+	{
+		const IrtMapRow *rows = maximum->map->rows + maximum->map->first_full[e];
+		const size_t n = (size_t) irt_maximum_size(maximum, e);
+
+		for (size_t i = 0; i < n; i++)
+			if (rows[i].n == 1 && rows[i].free[0] == free)
+			{
+				const IrtMark mark = irt_mark(maximum->host);
+				const double *row = irt_fisher_information(maximum, e) + i * n;
+
+				total +=
+					pow(rows[i].weight[0], 2) *
+					(row[i] - irt_quadratic_form(irt_own_fisher_covariance(maximum, e), row, n));
+				irt_release(maximum->host, mark);
+			}
+	}
+	return total;
 }
 
 void

@@ -43,6 +43,10 @@ double *irt_own_covariance(const IrtMaximum *maximum, int e, const double *infor
 /* The same for irt_fisher_information(), with zeros if there is none. */
 double *irt_own_fisher_covariance(const IrtMaximum *maximum, int e);
 
+/* The information on a shared free parameter if theta were known, but not the items' own
+ * parameters. */
+double irt_shared_information(const IrtMaximum *maximum, int free);
+
 /* sum += scale * outer inner outer', where outer is m x n. */
 void irt_add_transformed(IrtHost *host, double *sum, double scale, const double *outer, int m,
 						 int n, const double *inner);
