@@ -3,9 +3,16 @@
 
 INSERT INTO conditions (condition, family, n_items, guessing, n_persons, quick_replications, full_replications)
 SELECT format('%s, guessing %s, %s persons', family, guessing, n_persons), family, 30, guessing, n_persons,
-       CASE WHEN (family, n_persons) = ('3pl', 1000) THEN 10 ELSE 0 END, replications
+       CASE WHEN (family, n_persons) = ('3pl', 1000) THEN 10 ELSE 0 END,
+       -- A common guessing is one value in a replication.
+       replications * CASE family WHEN '3pl_common' THEN 10 ELSE 1 END
 FROM unnest('{3pl, 3pl_common, 4pl}'::text[]) family, unnest('{0, 0.2, 0.5}'::float8[]) guessing,
      (VALUES (200, 20), (1000, 20), (10000, 5)) v (n_persons, replications);
+
+-- The generator's items differ by an SD of 0.02 in their guessing. Those of a real test differ more, as these do.
+INSERT INTO conditions (condition, family, n_items, n_persons, full_replications)
+SELECT format('3pl, guessing 0.1 to 0.3, %s persons', n_persons), '3pl', 30, n_persons, 30 FROM unnest('{200, 1000}'::int[]) n_persons;
+UPDATE items SET guessing = 0.1 + 0.2 * spread(item, 7) WHERE condition ~ ' to ';
 
 SELECT bound('coverage of %', 0.92, 0.98), bound('bias of %', -0.15, 0.15), bound('bias of guessing', -0.04, 0.04),
        -- Limits stop at 0, so a guessing of 0 can be missed on one side only.

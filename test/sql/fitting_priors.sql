@@ -111,3 +111,26 @@ FROM unnest('{3pl, 3pl_common}'::text[]) name,
      (SELECT irt_responses(person, item, response) AS data FROM irt_simulate(bank(400, 0.2), 3000)
       WHERE (hashint4(person * 1000 + item::int) & 1023) < 1024.0 * 6 / item::int) thinned, irt_items(irt_fit(data, name, se => 'none'))
 GROUP BY 1 ORDER BY 1;
+
+-- Nor does it flatten the slopes of a bank with three answers an item, whose truth is 1.3.
+\set ECHO none
+\i test/calibration/lib/generator.sql
+\set ECHO all
+SET client_min_messages = error;
+INSERT INTO conditions (condition, family, design, n_items, n_persons, length) VALUES
+    ('thin 1pl', '1pl', 'sparse', 1500, 500, 10), ('thin grm', 'grm', 'sparse', 600, 400, 8), ('nominal', 'nrm', 'sparse', 300, 600, 25),
+    ('long grm', 'grm', 'complete', 600, 30, NULL);
+SELECT condition, abs(avg(discrimination) - 1.3) < 0.1 AS slopes_found
+FROM conditions, generate_series(1, 12) seed, irt_items(irt_fit(sample(condition, seed), family, se => 'none'))
+WHERE condition ~ 'thin' GROUP BY 1 ORDER BY 1;
+
+-- Thin nominal items do not shrink the unit, and many graded ones do not stretch it.
+SELECT condition, abs(avg(theta ^ 2 + se ^ 2) - 1) < 0.15 AS unit_variance
+FROM conditions, irt_fit(sample(condition, 1), family, se => 'none') model,
+     LATERAL (SELECT irt_pattern(item, response) AS pattern FROM answers(condition, 1) GROUP BY person) p, irt_score(model, pattern)
+WHERE condition !~ 'thin' GROUP BY 1 ORDER BY 1;
+
+-- A common guessing has limits on its bound too, whatever the likelihood's curvature there.
+INSERT INTO conditions (condition, family, n_items, guessing) VALUES ('no guessing', '3pl_common', 30, 0);
+SELECT count(*) AS on_bound, bool_and((guessing_se BETWEEN 0.001 AND 0.02) IS TRUE) AS honest
+FROM generate_series(7, 8) seed, irt_items(irt_fit(sample('no guessing', seed), '3pl_common')) WHERE item = '1' AND guessing < 1e-6;

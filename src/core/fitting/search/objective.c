@@ -4,6 +4,7 @@
 
 #include "core/base/linalg.h"
 #include "core/base/vector.h"
+#include "core/fitting/search/pooling_lifts.h"
 
 /*
  * An asymptote with a prior is searched as a logit. One without may well be best at 0 or 1, which a
@@ -272,7 +273,10 @@ irt_objective_evaluate(IrtObjective *objective, IrtPoint *point)
 		return false;
 	irt_stats_gradient(objective->host, &request, &point->details->stats, point->gradient);
 	point->details->loglik = *point->details->stats.loglik;
-	point->details->log_prior = objective->pooling ? irt_pooling_log_prior(objective->pooling) : 0;
+	point->details->log_prior =
+		objective->pooling ? irt_pooling_log_prior(objective->pooling) +
+								 irt_pooling_lift_latent(objective->pooling, point->gradient)
+						   : 0;
 	if (objective->earlier)
 		point->details->log_prior += irt_earlier_log_prior(objective->earlier, objective->model,
 														   objective->map, point->gradient);

@@ -7,7 +7,8 @@
 /*
  * A weak prior on each centre, which decides only where a few items say next to nothing: a slope
  * within about half of the typical one, a difficulty within two logits of the persons, steps that
- * span 2 +- 2 logits, a blind choice among five options +- 0.2, and slips of 0.05 +- 0.05.
+ * span 2 +- 2 logits, a blind choice among five options, and slips of 0.05. The last two are the
+ * SDs of normals about 0, which the answer that default_priors.c adds turns into their modes.
  */
 #define SLOPE_CENTRE_SHARE 0.5
 #define LOCATION_CENTRE_SD 2.0
@@ -161,8 +162,8 @@ irt_pooling_hold(IrtPooling *pooling)
 		hold_centre(pooling, IRT_TERM_LOCATION, f, irt_latent_mean(model, group)[f],
 					LOCATION_CENTRE_SD / slope);
 		hold_centre(pooling, IRT_TERM_SPACING, f, SPACING_CENTRE / slope, SPACING_CENTRE / slope);
-		hold_centre(pooling, IRT_TERM_GUESSING, f, GUESSING_CENTRE, GUESSING_CENTRE);
-		hold_centre(pooling, IRT_TERM_SLIPPING, f, SLIPPING_CENTRE, SLIPPING_CENTRE);
+		hold_centre(pooling, IRT_TERM_GUESSING, f, 0, GUESSING_CENTRE);
+		hold_centre(pooling, IRT_TERM_SLIPPING, f, 0, SLIPPING_CENTRE);
 	}
 	sum_terms(pooling, false);
 	fit_centres(pooling);

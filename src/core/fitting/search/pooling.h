@@ -45,7 +45,7 @@ void irt_pooling_add(IrtPooling *pooling, const IrtParameterMap *map, IrtStats *
 /* At the last irt_pooling_add(), less its value at the centres. */
 double irt_pooling_log_prior(const IrtPooling *pooling);
 
-/* Whether its correction for the skew of asymptotes (pooling_lifts.h) is missing or out of date. */
+/* Whether its correction for the bias of modes (pooling_lifts.h) is missing or out of date. */
 bool irt_pooling_needs_lifts(const IrtPooling *pooling);
 
 /* Finds that correction alone, from the statistics of a gradient that need not be near a maximum.

@@ -164,6 +164,7 @@ find_item_evidence(const IrtPooling *pooling, int e, const IrtStats *stats, doub
 							   sign / residual.variance, gradient, information);
 			term.rate = no_rate;
 			term.offset = term.undirected;
+			term.target = 0;
 			any = true;
 		}
 	}

@@ -65,7 +65,7 @@ reliability_of(const IrtEvidence *evidence, double variance)
 
 /*
  * A prior about 0 pulls on the unit of the scale, and only the persons pull back. So it widens with
- * the well-measured slopes for each person, and moves that unit by a few percent at most.
+ * the well-measured slopes for each person. The lifts make up for most of the pull that is left.
  */
 static double
 loose_slope_variance(const IrtPooling *pooling)
@@ -147,8 +147,6 @@ irt_pooling_restart(IrtPooling *pooling)
 			{
 				term->direction = -term->direction;
 				term->target = -term->target;
-				for (int u = pooling->first_term[e]; u < pooling->first_term[e + 1]; u++)
-					pooling->terms[u].reaction *= -1;
 			}
 		}
 		irt_pooling_follow_direction(pooling, e);
@@ -178,16 +176,6 @@ vote(double linear, double precision)
 	return precision > 0 ? fmin(fmax(linear / sqrt(precision) - CLEAR_DIRECTION + 0.5, 0), 1) : 0;
 }
 
-/* That an item is forwards, from its own answers. */
-static double
-own_log_odds(const Sample *sample, int i)
-{
-	const IrtEvidence *evidence = sample->evidence[i];
-
-	return 2 * evidence->undirected_linear /
-		   (1 + evidence->undirected_precision * sample->variance);
-}
-
 /*
  * Among n items some reach odds of n to 1 by chance, so a vote takes more. The bank as a whole has
  * a vote too, for when no item has.
@@ -201,8 +189,8 @@ log_odds_forwards(const IrtPooling *pooling, const Sample *sample)
 	for (int i = 0; i < sample->n; i++)
 	{
 		const IrtEvidence *evidence = sample->evidence[i];
-
-		const double beyond_chance = fmax(fabs(own_log_odds(sample, i)) - log(sample->n), 0);
+		const double beyond_chance =
+			fmax(2 * fabs(evidence->undirected_linear) - log(sample->n), 0);
 
 		forwards +=
 			fmin(vote(evidence->undirected_linear, evidence->undirected_precision), beyond_chance);
@@ -226,10 +214,19 @@ static void
 find_directions(Sample *sample, double bank_log_odds)
 {
 	for (int i = 0; i < sample->n; i++)
-		sample->evidence[i]->forwards = 1 / (1 + exp(-bank_log_odds - own_log_odds(sample, i)));
+	{
+		IrtEvidence *evidence = sample->evidence[i];
+		const double own = 2 * evidence->undirected_linear /
+						   (1 + evidence->undirected_precision * sample->variance);
+
+		evidence->forwards = 1 / (1 + exp(-bank_log_odds - own));
+	}
 }
 
-/* Terms count by their reliability, since evidence from a few answers understates the variance. */
+/*
+ * Terms count by their reliability, since evidence from a few answers understates the variance. A
+ * slope in doubt lies between its two peaks, and its evidence there overstates it.
+ */
 static double
 next_variance(const Sample *sample, IrtTermKind kind, double usual_sd)
 {
@@ -242,10 +239,12 @@ next_variance(const Sample *sample, IrtTermKind kind, double usual_sd)
 		const double shift = kind == IRT_TERM_SLOPE ? evidence->precision : 0;
 		const double reliability = evidence->precision * posterior;
 
-		squares += reliability * posterior * posterior *
+		const double weight = kind == IRT_TERM_SLOPE ? pow(2 * evidence->forwards - 1, 2) : 1;
+
+		squares += weight * reliability * posterior * posterior *
 				   (evidence->forwards * pow(evidence->linear - shift, 2) +
 					(1 - evidence->forwards) * pow(evidence->linear + shift, 2));
-		n += reliability * reliability;
+		n += weight * reliability * reliability;
 	}
 	return squares / n;
 }

@@ -2,180 +2,433 @@
 
 #include <math.h>
 
+#include "core/base/linalg.h"
 #include "core/base/vector.h"
 #include "core/fitting/search/pooling_evidence.h"
 #include "core/fitting/search/pooling_skew.h"
 
-/* The place of a pooled item's guessing, or -1. */
-static int
-guessing_of(const IrtPooling *pooling, int e)
+/*
+ * A prior about 0 pulls every nominal slope inwards, and the unit with them. The rest of that pull
+ * offsets the outward error of thin items' estimates: with this share, the well-answered items of a
+ * sparse bank have no bias (test/calibration/coverage_families.sql).
+ */
+#define SHARE_OF_LOOSE_PULL 0.75
+
+/* The shifts of a general factor and of its specific ones move the items alike. */
+#define RIDGE 1e-6
+
+/* Lifts that swing from round to round settle, since those after so many rounds are averaged. */
+#define UNAVERAGED_ROUNDS 5
+
+typedef struct Lifting
 {
-	return pooling->pooled[e]
-			   ? irt_item_find(&pooling->model->group_items[e].item, IRT_GUESSING, -1)
-			   : -1;
+	const IrtPooling *pooling;
+	const double *of_answers;
+	double *lifts;     /* by full parameter */
+	double *reactions; /* by term */
+	/* By factor: what the lifts are to add to the score of its mean, and of its log SD. */
+	double scores[IRT_MAX_FACTORS][IRT_N_MOVES];
+	double pulls[IRT_N_LEARNT_TERMS * IRT_MAX_FACTORS];
+} Lifting;
+
+/* From the first threshold of a pooled graded item to its last; or 0. */
+static double
+span_of(const IrtPooling *pooling, int e)
+{
+	const IrtItem *item = &pooling->model->group_items[e].item;
+
+	if (!pooling->pooled[e] || !irt_thresholds_are_ordered(item))
+		return 0;
+	return item->parameters[irt_item_find(item, IRT_INTERCEPT, 1)] -
+		   item->parameters[irt_item_find(item, IRT_INTERCEPT, item->n_categories - 1)];
 }
 
-/* How a shift of a factor, or a stretch about its mean, changes an item. */
+/*
+ * The half answers push every gap between thresholds wider, and in a thin bank the slopes would
+ * follow. This gives that prior a mode near the mean gap.
+ */
 static void
-find_move(const IrtModel *model, const IrtItem *item, int factor, bool stretch, double *move)
+lift_gaps(Lifting *job)
 {
+	const IrtModel *model = job->pooling->model;
+	double n_gaps = 0, spans = 1;
+
+	for (int e = 0; e < model->n_group_items; e++)
+		if (span_of(job->pooling, e) > 0)
+		{
+			n_gaps += model->group_items[e].item.n_categories - 2;
+			spans += span_of(job->pooling, e);
+		}
+	for (int e = 0; e < model->n_group_items; e++)
+		if (span_of(job->pooling, e) > 0)
+		{
+			const IrtItem *item = &model->group_items[e].item;
+			double *lifts = job->lifts + job->pooling->map->first_full[e];
+
+			lifts[irt_item_find(item, IRT_INTERCEPT, 1)] -= IRT_GAP_ANSWERS * n_gaps / spans;
+			lifts[irt_item_find(item, IRT_INTERCEPT, item->n_categories - 1)] +=
+				IRT_GAP_ANSWERS * n_gaps / spans;
+		}
+}
+
+/* The factor that a nominal item's scoring coefficients stand in for. */
+static int
+first_factor(const IrtGroupItem *group_item)
+{
+	int f = 0;
+
+	while (f < group_item->item.n_factors - 1 && !irt_group_item_loads(group_item, f))
+		f++;
+	return f;
+}
+
+/*
+ * Guessing always has its skew allowed for. Other items wait for the first learning, when their
+ * directions are known. They stay as they are under a prior that is wide on purpose, and under one
+ * about their takers, since either overstates their errors.
+ */
+static bool
+has_skew(const IrtPooling *pooling, int e)
+{
+	const IrtFamily *family = pooling->model->group_items[e].item.family;
+
+	return pooling->pooled[e] && (irt_family_has(family, IRT_GUESSING) ||
+								  (pooling->rounds > 0 && !pooling->aims &&
+								   !pooling->model->exploratory && irt_family_is_ordered(family)));
+}
+
+static void
+lift_item(Lifting *job, int e, double reliability)
+{
+	const IrtPooling *pooling = job->pooling;
+	const IrtModel *model = pooling->model;
+	const IrtItem *item = &model->group_items[e].item;
+	const size_t n = (size_t) irt_item_n_parameters(item), n_factors = (size_t) model->n_factors;
+	const double *covariance =
+		irt_population(model, irt_group_item_group(model, &model->group_items[e])) + n_factors;
+	const double variance = irt_quadratic_form(covariance, item->parameters, n_factors);
+	double gradient[IRT_MAX_ITEM_PARAMETERS + IRT_N_MOVES];
+
+	if (!irt_item_skew(pooling, e, job->of_answers + pooling->map->first_pair[e], reliability,
+					   gradient, job->pulls))
+		return;
+	memcpy(job->lifts + pooling->map->first_full[e], gradient, n * sizeof(double));
+	for (size_t f = 0; f < n_factors; f++)
+	{
+		job->scores[f][IRT_MOVE_ORIGIN] +=
+			gradient[n + IRT_MOVE_ORIGIN] * item->parameters[f] / sqrt(variance);
+		job->scores[f][IRT_MOVE_UNIT] += gradient[n + IRT_MOVE_UNIT] * item->parameters[f] *
+										 irt_item_eta(item, covariance + f * n_factors) / variance;
+	}
+}
+
+/* The change of an item that does what a shift of a factor does, or a stretch about its mean. */
+static void
+find_move(const IrtModel *model, int e, int factor, IrtAxisMove kind, double *move)
+{
+	const IrtItem *item = &model->group_items[e].item;
+	const bool stretch = kind == IRT_MOVE_UNIT;
+	const bool by_scoring =
+		irt_family_has(item->family, IRT_SCORING) && factor == first_factor(&model->group_items[e]);
 	const double slope = item->parameters[factor];
 	const double shift = stretch ? -irt_population(model, model->reference_group)[factor] : 1;
 
 	for (int i = 0; i < irt_item_n_parameters(item); i++)
-		move[i] = i >= item->n_factors ? slope * shift * irt_item_shift_rate(item, i)
-									   : slope * (stretch && i == factor);
+	{
+		const bool stretched = by_scoring ? irt_item_role(item, i) == IRT_SCORING : i == factor;
+
+		move[i] = stretch && stretched ? item->parameters[i]
+									   : slope * shift * irt_item_shift_rate(item, i);
+	}
 }
 
-/* The information of the pooled items times a move, by full parameter. Returns its length squared.
- */
+/* How hard the prior of a pooled nominal item resists a stretch. */
 static double
-resist_move(const IrtSkewSums *job, int factor, bool stretch, double *forces)
+loose_pull(const IrtPooling *pooling, int e)
+{
+	double pull = 0;
+	IrtTermResidual residual;
+
+	if (!pooling->pooled[e] || irt_family_is_ordered(pooling->model->group_items[e].item.family))
+		return 0;
+	for (int t = pooling->first_term[e]; t < pooling->first_term[e + 1]; t++)
+		if (pooling->terms[t].kind == IRT_TERM_LOOSE_SLOPE)
+		{
+			irt_term_residual(pooling, e, &pooling->terms[t], &residual);
+			pull += residual.value * residual.value / residual.variance;
+		}
+	return pull;
+}
+
+/* What the pulls on a factor's centres add to the score of a move, as the centres follow it. */
+static double
+score_of_pulls(const Lifting *job, int factor, IrtAxisMove kind)
 {
 	const IrtModel *model = job->pooling->model;
-	const IrtParameterMap *map = job->pooling->map;
-	double move[IRT_MAX_ITEM_PARAMETERS], total = 0;
+	const double *pulls = job->pulls + irt_centre_index(0, factor);
+	const IrtCentre *centres = job->pooling->centres + irt_centre_index(0, factor);
+	double score = pulls[IRT_TERM_LOCATION];
 
-	for (int e = 0; e < model->n_group_items; e++)
+	if (kind == IRT_MOVE_ORIGIN)
+		return score;
+	score *= -irt_population(model, model->reference_group)[factor];
+	for (int c = 0; c < IRT_TERM_GUESSING; c++)
+		score += pulls[c] * centres[c].value;
+	return score;
+}
+
+/* Rows for each factor's moves: how they change an item, and then those times its information. */
+static double *
+find_moves(const Lifting *job, int e)
+{
+	const IrtPooling *pooling = job->pooling;
+	const size_t n = (size_t) irt_full_size(pooling->map, pooling->model, e);
+	const size_t n_moves = (size_t) IRT_N_MOVES * pooling->model->n_factors;
+	double *moves = IRT_NEW_RAW(pooling->host, double, 2 * n_moves * n);
+
+	for (size_t m = 0; m < n_moves; m++)
 	{
-		const size_t first = (size_t) map->first_full[e], n = map->first_full[e + 1] - first;
-
-		if (guessing_of(job->pooling, e) < 0)
-			continue;
-		find_move(model, &model->group_items[e].item, factor, stretch, move);
+		find_move(pooling->model, e, (int) m / IRT_N_MOVES, m % IRT_N_MOVES, moves + m * n);
 		for (size_t i = 0; i < n; i++)
-			forces[first + i] = irt_dot(job->of_answers + map->first_pair[e] + i * n, move, n);
-		total += irt_dot(forces + first, move, n);
+			moves[(n_moves + m) * n + i] =
+				irt_dot(job->of_answers + pooling->map->first_pair[e] + i * n, moves + m * n, n);
 	}
-	return total;
+	return moves;
 }
 
 /*
- * Puts a force on an item. That on its slope and intercept goes through their terms, which leaves
- * the prior free of any unit and origin. What it adds to their centres' sums comes off their pulls.
+ * What moves an item also moves its takers, and through them the other items. So these bear a
+ * reaction, each by its information along the moves, until every move has the score that it should.
  */
 static void
-apply_force(const IrtSkewSums *job, int e, int factor, double scale, const double *force)
+react(Lifting *job)
+{
+	const IrtPooling *pooling = job->pooling;
+	const IrtModel *model = pooling->model;
+	const size_t n_moves = (size_t) IRT_N_MOVES * model->n_factors;
+	double *information = IRT_NEW(pooling->host, double, n_moves *n_moves);
+	double wanted[IRT_N_MOVES * IRT_MAX_FACTORS] = {0}, amounts[IRT_N_MOVES * IRT_MAX_FACTORS];
+
+	for (size_t m = 0; m < n_moves; m++)
+		wanted[m] = job->scores[m / IRT_N_MOVES][m % IRT_N_MOVES] -
+					score_of_pulls(job, (int) m / IRT_N_MOVES, m % IRT_N_MOVES);
+	for (int e = 0; e < model->n_group_items; e++)
+	{
+		const IrtMark mark = irt_mark(pooling->host);
+		const size_t n = (size_t) irt_full_size(pooling->map, model, e);
+		const double *moves = find_moves(job, e), *lifts = job->lifts + pooling->map->first_full[e];
+
+		wanted[first_factor(&model->group_items[e]) * IRT_N_MOVES + IRT_MOVE_UNIT] +=
+			SHARE_OF_LOOSE_PULL * loose_pull(pooling, e);
+		for (size_t m = 0; m < n_moves; m++)
+		{
+			wanted[m] -= irt_dot(lifts, moves + m * n, n);
+			for (size_t other = 0; other <= m; other++)
+				information[m * n_moves + other] +=
+					irt_dot(moves + m * n, moves + (n_moves + other) * n, n);
+		}
+		irt_release(pooling->host, mark);
+	}
+	for (size_t m = 0; m < n_moves; m++)
+		information[m * (n_moves + 1)] += RIDGE * (information[m * (n_moves + 1)] + 1);
+	if (!irt_invert(information, (int) n_moves))
+		return;
+	for (size_t m = 0; m < n_moves; m++)
+		amounts[m] = irt_dot(information + m * n_moves, wanted, n_moves);
+	for (int e = 0; e < model->n_group_items; e++)
+	{
+		const IrtMark mark = irt_mark(pooling->host);
+		const size_t n = (size_t) irt_full_size(pooling->map, model, e);
+		const double *forces = find_moves(job, e) + n_moves * n;
+
+		for (size_t m = 0; pooling->pooled[e] && m < n_moves; m++)
+			irt_add_scaled(job->lifts + pooling->map->first_full[e], amounts[m], forces + m * n, n);
+		irt_release(pooling->host, mark);
+	}
+}
+
+/* Moves the part of an item's lifts that acts along `along` into a term, and off its centre's pull.
+ */
+static void
+absorb(Lifting *job, int e, const IrtTerm *term, const double *along)
+{
+	const size_t n = (size_t) irt_full_size(job->pooling->map, job->pooling->model, e);
+	double *lifts = job->lifts + job->pooling->map->first_full[e];
+	IrtTermResidual residual;
+
+	irt_term_residual(job->pooling, e, term, &residual);
+	if (term->centre < 0 || irt_dot(residual.gradient, along, n) == 0)
+		return;
+
+	const double reaction = -irt_dot(lifts, along, n) / irt_dot(residual.gradient, along, n);
+
+	job->reactions[term - job->pooling->terms] = reaction;
+	irt_add_scaled(lifts, reaction, residual.gradient, n);
+	job->pulls[term->centre] -= reaction * residual.centre_derivative;
+}
+
+/*
+ * Terms do not depend on theta's origin or unit, but lifts and pulls do. Those of thousands of
+ * items cancel only where they were found, and would outweigh a few persons elsewhere. So the lifts
+ * on locations and slopes go into terms, which leaves the gradient as it is.
+ */
+static void
+absorb_lifts(Lifting *job, int e)
 {
 	const IrtPooling *pooling = job->pooling;
 	const IrtItem *item = &pooling->model->group_items[e].item;
-	const int intercept = irt_item_find(item, IRT_INTERCEPT, 1);
-	const double mean = irt_population(pooling->model, pooling->model->reference_group)[factor];
-	IrtTermResidual residual;
+	IrtTerm *const first = pooling->terms + pooling->first_term[e];
+	IrtTerm *const end = pooling->terms + pooling->first_term[e + 1];
+	double rates[IRT_MAX_ITEM_PARAMETERS];
 
-	for (int i = item->n_factors; i < irt_item_n_parameters(item); i++)
-		if (i != intercept)
-			job->lifts[pooling->map->first_full[e] + i] += scale * force[i];
-	for (int t = pooling->first_term[e]; t < pooling->first_term[e + 1]; t++)
+	for (int i = 0; i < irt_item_n_parameters(item); i++)
+		rates[i] = irt_item_shift_rate(item, i);
+	for (IrtTerm *term = first; term < end; term++)
+		if (term->kind == IRT_TERM_LOCATION)
+			absorb(job, e, term, rates);
+	/* A common slope has no term of its own, but the first spacing is in its units. */
+	for (IrtTerm *term = first; term < end; term++)
+		if (term->kind == IRT_TERM_SLOPE || (term->kind == IRT_TERM_SPACING && term == first + 1 &&
+											 first->kind == IRT_TERM_LOCATION))
+			absorb(job, e, term, term->rate);
+}
+
+/* Each group takes its share of the scores. No lift may draw a variance to 0, so none lowers one.
+ */
+static void
+lift_populations(Lifting *job)
+{
+	const IrtModel *model = job->pooling->model;
+	const double n_persons = irt_sum(model->group_n, (size_t) model->n_groups);
+	const int n = model->n_factors;
+
+	for (int g = 0; g < model->n_groups; g++)
 	{
-		IrtTerm *term = &pooling->terms[t];
-		const bool is_slope = term->centre == irt_centre_index(IRT_TERM_SLOPE, factor);
+		const double share = model->group_n[g] / n_persons;
+		double *lifts = job->lifts + job->pooling->map->first_full[model->n_group_items] +
+						(size_t) g * irt_group_size(model);
 
-		if (term->centre < 0 || !(is_slope || term->kind == IRT_TERM_LOCATION))
-			continue;
-		irt_term_residual(pooling, e, term, &residual);
-
-		const double reaction =
-			-scale * (is_slope
-						  ? (force[factor] - mean * force[intercept]) / residual.gradient[factor]
-						  : force[intercept] / residual.gradient[intercept]);
-
-		term->reaction += reaction;
-		job->pulls[term->centre] -= reaction * residual.centre_derivative;
+		for (int f = 0; f < n; f++)
+		{
+			lifts[f] = share * job->scores[f][IRT_MOVE_ORIGIN];
+			lifts[n + f * (n + 1)] = share * fmax(job->scores[f][IRT_MOVE_UNIT], 0) / 2;
+		}
 	}
 }
 
-/*
- * A pull on the bank's slope or difficulty would move theta's unit or origin, which only the
- * persons hold. But what moves items against their takers moves the takers the other way. So the
- * items bear a reaction, each by its information along the move.
- */
-static void
-react(const IrtSkewSums *job, IrtTermKind kind, int factor)
+/* Of the lifts on guessing for each item, or of those on the unit for each person. */
+static double
+change_of(const Lifting *job)
 {
 	const IrtPooling *pooling = job->pooling;
-	const int centre = irt_centre_index(kind, factor);
-	const bool stretch = kind == IRT_TERM_SLOPE;
-	const double pull = job->pulls[centre] * (stretch ? pooling->centres[centre].value : 1);
-	double *forces = IRT_NEW(pooling->host, double, pooling->map->n_full);
-	const double total = resist_move(job, factor, stretch, forces);
-
-	for (int e = 0; total > 0 && pull != 0 && e < pooling->model->n_group_items; e++)
-		if (guessing_of(pooling, e) >= 0)
-			apply_force(job, e, factor, -pull / total, forces + pooling->map->first_full[e]);
-}
-
-/* Returns how far the pull on the level of guessing changed, for each item. */
-static double
-adopt(IrtPooling *pooling, const IrtSkewSums *job)
-{
 	const IrtModel *model = pooling->model;
-	double change = pooling->centres[IRT_TERM_GUESSING].pull - job->pulls[IRT_TERM_GUESSING];
+	double guessing = pooling->centres[IRT_TERM_GUESSING].pull - job->pulls[IRT_TERM_GUESSING];
+	double unit = 0;
 
 	for (int e = 0; e < model->n_group_items; e++)
-		if (guessing_of(pooling, e) >= 0)
+	{
+		const IrtItem *item = &model->group_items[e].item;
+		const int first = pooling->map->first_full[e];
+
+		for (int i = 0; i < irt_item_n_parameters(item); i++)
 		{
-			const int i = pooling->map->first_full[e] + guessing_of(pooling, e);
+			const double change = job->lifts[first + i] - pooling->lifts[first + i];
+			const IrtRole role = irt_item_role(item, i);
 
-			change += job->lifts[i] - pooling->lifts[i];
+			guessing += role == IRT_GUESSING ? change : 0;
+			unit += role == IRT_SLOPE || role == IRT_SCORING ? change * item->parameters[i] : 0;
 		}
-	memcpy(pooling->lifts, job->lifts, (size_t) pooling->map->n_full * sizeof(double));
+	}
 	for (int c = 0; c < IRT_N_LEARNT_TERMS * model->n_factors; c++)
-		pooling->centres[c].pull = c % IRT_N_LEARNT_TERMS >= IRT_TERM_GUESSING ? job->pulls[c] : 0;
-	pooling->lifts_stale = false;
-	return fabs(change) / (2 * model->n_items);
-}
-
-static bool
-has_asymptotes(const IrtPooling *pooling)
-{
-	for (int e = 0; e < pooling->model->n_group_items; e++)
-		if (guessing_of(pooling, e) >= 0)
-			return true;
-	return false;
+		if (c % IRT_N_LEARNT_TERMS == IRT_TERM_SLOPE || c % IRT_N_LEARNT_TERMS == IRT_TERM_SPACING)
+			unit += (job->pulls[c] - pooling->centres[c].pull) * pooling->centres[c].value;
+	return fmax(fabs(guessing) / model->n_items,
+				fabs(unit) / irt_sum(model->group_n, (size_t) model->n_groups)) /
+		   2;
 }
 
 double
 irt_pooling_lift(IrtPooling *pooling, const double *of_answers)
 {
-	if (!has_asymptotes(pooling))
-		return 0;
-
 	IrtHost *host = pooling->host;
 	const IrtModel *model = pooling->model;
-	const IrtParameterMap *map = pooling->map;
 	const IrtMark mark = irt_mark(host);
-	const IrtSkewSums job = {pooling, of_answers, irt_mean_reliability(pooling, of_answers),
-							 IRT_NEW(host, double, map->n_full),
-							 IRT_NEW(host, double, IRT_N_LEARNT_TERMS * model->n_factors)};
+	const double reliability = irt_mean_reliability(pooling, of_answers);
+	Lifting job = {pooling, of_answers, IRT_NEW(host, double, pooling->map->n_full),
+				   IRT_NEW(host, double, pooling->first_term[model->n_group_items])};
 
 	for (int e = 0; e < model->n_group_items; e++)
 	{
 		const IrtMark inner = irt_mark(host);
 
 		host->poll(host);
-		if (guessing_of(pooling, e) >= 0)
-			irt_add_item_skew(&job, e);
+		for (int t = pooling->first_term[e]; t < pooling->first_term[e + 1]; t++)
+			pooling->terms[t].skew = 0;
+		if (has_skew(pooling, e))
+			lift_item(&job, e, reliability);
 		irt_release(host, inner);
 	}
-	for (int t = 0; t < pooling->first_term[model->n_group_items]; t++)
-		pooling->terms[t].reaction = 0;
-	for (int f = 0; f < model->n_factors; f++)
+	lift_gaps(&job);
+	/* Rival starts differ in their directions, so only what has none is lifted before learning. */
+	if (pooling->rounds > 0)
 	{
-		react(&job, IRT_TERM_SLOPE, f);
-		react(&job, IRT_TERM_LOCATION, f);
+		react(&job);
+		for (int e = 0; e < model->n_group_items; e++)
+			if (pooling->pooled[e])
+				absorb_lifts(&job, e);
+		lift_populations(&job);
 	}
 
-	const double change = adopt(pooling, &job);
+	const double share =
+		pooling->lifts_stale ? 1 : 1.0 / IRT_MAX(1, pooling->rounds + 1 - UNAVERAGED_ROUNDS);
+	const double change = share * change_of(&job);
 
+	for (int c = 0; c < IRT_N_LEARNT_TERMS * model->n_factors; c++)
+		if (pooling->rounds > 0 || c % IRT_N_LEARNT_TERMS >= IRT_TERM_GUESSING)
+			pooling->centres[c].pull += share * (job.pulls[c] - pooling->centres[c].pull);
+	for (int t = 0; t < pooling->first_term[model->n_group_items]; t++)
+		pooling->terms[t].reaction += share * (job.reactions[t] - pooling->terms[t].reaction);
+	for (int i = 0; i < pooling->map->n_full; i++)
+		pooling->lifts[i] += share * (job.lifts[i] - pooling->lifts[i]);
+	pooling->lifts_stale = false;
 	irt_release(host, mark);
 	return change;
+}
+
+double
+irt_pooling_lift_latent(const IrtPooling *pooling, double *gradient)
+{
+	const IrtModel *model = pooling->model;
+	const double *lifts = pooling->lifts + pooling->map->first_full[model->n_group_items];
+	double log_prior = 0;
+
+	for (int i = 0; i < irt_latent_size(model); i++)
+		if (lifts[i] != 0)
+		{
+			const bool is_mean = i % irt_group_size(model) < model->n_factors;
+			const double derivative = is_mean ? lifts[i] : lifts[i] / model->latent[i];
+
+			log_prior += lifts[i] * (is_mean ? model->latent[i] : log(model->latent[i]));
+			irt_rows_add_gradient(irt_latent_rows(pooling->map, model) + i, 1, &derivative,
+								  gradient);
+		}
+	return log_prior;
+}
+
+static bool
+has_asymptotes(const IrtPooling *pooling)
+{
+	for (int e = 0; e < pooling->model->n_group_items; e++)
+		if (pooling->pooled[e] &&
+			irt_family_has(pooling->model->group_items[e].item.family, IRT_GUESSING))
+			return true;
+	return false;
 }
 
 bool
 irt_pooling_needs_lifts(const IrtPooling *pooling)
 {
-	return pooling->lifts_stale && has_asymptotes(pooling);
+	return pooling->lifts_stale && (pooling->rounds > 0 || has_asymptotes(pooling));
 }
 
 void

@@ -4,21 +4,16 @@
 
 #include "core/base/vector.h"
 #include "core/fitting/search/pooling_evidence.h"
-#include "core/items/link.h"
 
-/* A curve's coordinates: the mean and SD of its logit over the population, and its asymptotes. */
-enum
-{
-	MEAN,
-	SD,
-	LOWER,
-	UPPER,
-	N_COORDINATES
-};
+/* The takers, by what their other answers tell: at even steps of its SD, out to 2.7 SDs. */
+#define N_TAKERS 7
+#define TAKER_STEP 0.9
 
-/* The takers, at even steps of their SD. The outermost are 3 SDs from their mean. */
-#define N_NODES 9
-#define NODE_STEP 0.75
+/* Each taker's theta has three points, by the rule of Gauss and Hermite. */
+#define N_INNER 3
+#define N_POINTS (N_TAKERS * N_INNER)
+static const double inner_places[N_INNER] = {-1.7320508075688772, 0, 1.7320508075688772};
+static const double inner_weights[N_INNER] = {1.0 / 6, 2.0 / 3, 1.0 / 6};
 
 /* The takers' mean and SD are sought in so many steps, in SDs of the population. */
 #define TAKER_STEPS 6
@@ -26,127 +21,67 @@ enum
 #define LEAST_TAKER_SD 0.1
 #define MOST_TAKER_SD 2.0
 
+/* The work grows as the cube of an item's shape parameters. With more, it stays at its mode. */
+#define MOST_SHAPE 12
+
 /*
- * A curve saturates as its slope grows, so the expansion overstates a slope's skew: with all of it
- * the slopes of a sparse 4pl bank rise without end, and with none they are a fifth too low.
- * test/calibration/coverage_families.sql chose this share.
+ * The expansion overstates a strong skew, so a shift of s posterior SDs is divided by
+ * sqrt(1 + DAMPING s^2). It also overstates that of a slope under guessing, whose curve saturates,
+ * and that of an item whose takers were chosen for it. test/calibration/coverage_families.sql and
+ * coverage_adaptive.sql chose these.
  */
-#define SHARE_OF_SLOPE_SKEW 0.75
+#define DAMPING 2.5
+#define SHARE_FOR_GUESSED_SLOPE 0.9
+#define SHARE_IF_TARGETED 0.7
 
-/* Keeps the information finite where a curve is at 0 or 1. */
-#define LEAST_VARIANCE 1e-4
+/* In logits an SD. A steeper curve falls between the takers, so its skew is faded out. */
+#define STEEPEST 3.5
 
-typedef struct Curve
+/* Second derivatives are differences over this share of a posterior SD. */
+#define DIFFERENCE 1e-6
+
+/* Keeps the information finite where a category has no probability. */
+#define LEAST_PROBABILITY 1e-4
+
+/* A place z is in SDs of the item's eta from its mean in the population. */
+typedef struct Takers
 {
-	double at[N_COORDINATES];
-	double *jacobian; /* a row over the item's parameters for each coordinate */
-	double answers;
-	double takers;  /* their mean theta, in SDs from the population's */
-	double spread;  /* the SD of what their other answers tell of it */
-	double unknown; /* the variance of the rest */
-} Curve;
+	double eta_mean;
+	double eta_sd;
+	double origin[IRT_MAX_FACTORS]; /* theta is origin + z * direction */
+	double direction[IRT_MAX_FACTORS];
+	double mean; /* of the takers' z */
+	double sd;
+	double shares[N_TAKERS];
+	double z[N_POINTS];
+} Takers;
 
-/* The probability of a right answer at a node, with its derivatives by the coordinates. */
-typedef struct Node
+static double
+taker_place(int taker)
 {
-	double weight; /* the answers that it stands for */
-	double z;
-	double p;
-	double variance;
-	double first[N_COORDINATES];
-	double second[N_COORDINATES][N_COORDINATES];
-} Node;
-
-/* What is not known of theta flattens the curve, as it would a normal ogive. */
-static Node
-node_of(const Curve *curve, int place)
-{
-	const double x = (place - (N_NODES - 1) / 2.0) * NODE_STEP, sd = curve->at[SD];
-	const double z = curve->takers + curve->spread * x, eta = curve->at[MEAN] + sd * z;
-	const double blur = curve->unknown / (IRT_OGIVE_SCALING * IRT_OGIVE_SCALING);
-	const double flat = 1 / sqrt(1 + blur * sd * sd), flat1 = -blur * sd * flat * flat * flat;
-	const double flat2 = -blur * flat * flat * (flat + 3 * sd * flat1);
-	const double logit1[2] = {flat, z * flat + eta * flat1};
-	const double logit2[2][2] = {{0, flat1}, {flat1, 2 * z * flat1 + eta * flat2}};
-	const double f = 1 / (1 + exp(-eta * flat)), density = f * (1 - f);
-	const double span = curve->at[UPPER] - curve->at[LOWER];
-	Node node = {.weight = curve->answers * NODE_STEP * exp(-x * x / 2) / sqrt(2 * M_PI),
-				 .z = z,
-				 .p = curve->at[LOWER] + span * f,
-				 .first = {[LOWER] = 1 - f, [UPPER] = f}};
-
-	node.variance = node.p * (1 - node.p) + LEAST_VARIANCE;
-	for (int i = MEAN; i <= SD; i++)
-	{
-		node.first[i] = span * density * logit1[i];
-		node.second[i][LOWER] = node.second[LOWER][i] = -density * logit1[i];
-		node.second[i][UPPER] = node.second[UPPER][i] = density * logit1[i];
-		for (int j = MEAN; j <= SD; j++)
-			node.second[i][j] =
-				span * density * ((1 - 2 * f) * logit1[i] * logit1[j] + logit2[i][j]);
-	}
-	return node;
+	return (taker - (N_TAKERS - 1) / 2.0) * TAKER_STEP;
 }
 
-static Curve
-curve_of(const IrtPooling *pooling, int e)
-{
-	const IrtModel *model = pooling->model;
-	const IrtItem *item = &model->group_items[e].item;
-	const int n = irt_item_n_parameters(item), n_factors = model->n_factors;
-	const int group = irt_group_item_group(model, &model->group_items[e]);
-	const int intercept = irt_item_find(item, IRT_INTERCEPT, 1);
-	const double *mean = irt_population(model, group), *covariance = mean + n_factors;
-	const double steepness = irt_link_steepness(item->link);
-	Curve curve = {.at = {[UPPER] = 1},
-				   .jacobian = IRT_NEW(pooling->host, double, N_COORDINATES *n),
-				   .answers = model->group_items[e].n,
-				   .spread = 1};
-	double variance;
-
-	irt_population_along(model, group, item->parameters, &curve.at[MEAN], &variance);
-	curve.at[MEAN] = steepness * (curve.at[MEAN] + item->parameters[intercept]);
-	curve.at[SD] = steepness * sqrt(variance);
-	curve.jacobian[MEAN * n + intercept] = steepness;
-	for (int f = 0; f < n_factors; f++)
-	{
-		curve.jacobian[MEAN * n + f] = steepness * mean[f];
-		if (variance > 0)
-			curve.jacobian[SD * n + f] = steepness *
-										 irt_item_eta(item, covariance + (size_t) f * n_factors) /
-										 sqrt(variance);
-	}
-	for (int side = LOWER; side <= UPPER; side++)
-	{
-		const int i = irt_item_find(item, side == LOWER ? IRT_GUESSING : IRT_UPPER, -1);
-
-		if (i >= 0)
-		{
-			curve.at[side] = item->parameters[i];
-			curve.jacobian[side * n + i] = 1;
-		}
-	}
-	return curve;
-}
-
-/* The mean and variance of theta over the takers, weighted by their information on the intercept.
- */
+/* The mean and variance of z over the takers, weighted by their information. */
 static bool
-weigh_takers(const Curve *curve, double *mean, double *variance)
+weigh_takers(const Takers *takers, const IrtItem *item, double *mean, double *variance)
 {
-	double total = 0, sum = 0, squares = 0;
+	double etas[N_TAKERS], total = 0, sum = 0, squares = 0;
+	IrtItemMoments moments[N_TAKERS];
 
-	for (int place = 0; place < N_NODES; place++)
+	for (int t = 0; t < N_TAKERS; t++)
+		etas[t] = takers->eta_mean + takers->eta_sd * (takers->mean + takers->sd * taker_place(t));
+	irt_item_moments(item, etas, N_TAKERS, moments);
+	for (int t = 0; t < N_TAKERS; t++)
 	{
-		const Node node = node_of(curve, place);
-		const double weight = node.weight * node.first[MEAN] * node.first[MEAN] / node.variance;
+		const double weight = takers->shares[t] * moments[t].information;
 
 		total += weight;
-		sum += weight * node.z;
-		squares += weight * node.z * node.z;
+		sum += weight * taker_place(t);
+		squares += weight * taker_place(t) * taker_place(t);
 	}
-	*mean = sum / total;
-	*variance = squares / total - *mean * *mean;
+	*mean = takers->mean + takers->sd * sum / total;
+	*variance = takers->sd * takers->sd * (squares / total - pow(sum / total, 2));
 	return total > 0 && *variance > 0;
 }
 
@@ -155,160 +90,314 @@ weigh_takers(const Curve *curve, double *mean, double *variance)
  * are put where those two moments are what the answers show.
  */
 static void
-place_takers(Curve *curve, const IrtItem *item, const double *information)
+place_takers(Takers *takers, const IrtItem *item, const double *information)
 {
 	const size_t n = (size_t) irt_item_n_parameters(item);
-	const int intercept = irt_item_find(item, IRT_INTERCEPT, 1);
-	const double total = information[intercept * (n + 1)];
-	double squares = 0, step = INFINITY, mean, variance;
+	double rates[IRT_MAX_ITEM_PARAMETERS], sum = 0, squares = 0, step = INFINITY, mean, variance;
 
-	if (!(total > 0 && curve->at[SD] > 0))
-		return;
+	for (size_t i = 0; i < n; i++)
+		rates[i] = irt_item_shift_rate(item, (int) i);
 	for (int f = 0; f < item->n_factors; f++)
-		squares += item->parameters[f] * irt_item_eta(item, information + f * n) / total;
-
-	const double eta = irt_item_eta(item, information + intercept * n) / total;
-	const double unit = irt_link_steepness(item->link) / curve->at[SD];
-	const double seen_mean =
-		unit * (eta + item->parameters[intercept]) - curve->at[MEAN] / curve->at[SD];
-	const double seen_variance = unit * unit * fmax(squares - eta * eta, 0);
-
-	for (int i = 0;
-		 i < TAKER_STEPS && step > TAKER_TOLERANCE && weigh_takers(curve, &mean, &variance); i++)
 	{
-		const double before = curve->spread;
+		sum += item->parameters[f] * irt_dot(information + f * n, rates, n);
+		squares += item->parameters[f] * irt_item_eta(item, information + f * n);
+	}
+
+	const double total = irt_quadratic_form(information, rates, n);
+	const double seen_mean = (sum / total - takers->eta_mean) / takers->eta_sd;
+	const double seen_variance =
+		fmax(squares / total - pow(sum / total, 2), 0) / pow(takers->eta_sd, 2);
+
+	for (int i = 0; total > 0 && i < TAKER_STEPS && step > TAKER_TOLERANCE &&
+					weigh_takers(takers, item, &mean, &variance);
+		 i++)
+	{
+		const double before = takers->sd;
 		/* The weighted mean follows the takers' by the ratio of the two variances. */
 		const double shift = fmin(fmax((seen_mean - mean) * before * before / variance, -1), 1);
 
-		curve->takers += shift;
-		curve->spread =
+		takers->mean += shift;
+		takers->sd =
 			fmin(fmax(before * sqrt(seen_variance / variance), LEAST_TAKER_SD), MOST_TAKER_SD);
-		step = fmax(fabs(shift), fabs(curve->spread - before));
+		step = fmax(fabs(shift), fabs(takers->sd - before));
 	}
 }
 
-/* Of the item's posterior, if its direction were known. */
-static IrtOwnRoot
-posterior_root(const IrtPooling *pooling, int e, const Curve *curve, const Node *nodes)
+/* False if the item has no slope. */
+static bool
+find_takers(const IrtModel *model, int e, const double *information, double reliability,
+			Takers *takers)
 {
-	const size_t n = (size_t) irt_full_size(pooling->map, pooling->model, e);
-	double *information = IRT_NEW(pooling->host, double, n *n);
-	double unwanted[IRT_MAX_ITEM_PARAMETERS] = {0};
+	const IrtItem *item = &model->group_items[e].item;
+	const int n = model->n_factors, group = irt_group_item_group(model, &model->group_items[e]);
+	const double *population = irt_population(model, group);
+	double variance;
+
+	irt_population_along(model, group, item->parameters, &takers->eta_mean, &variance);
+	if (!(variance > 0))
+		return false;
+	takers->eta_sd = sqrt(variance);
+	takers->mean = 0;
+	takers->sd = 1;
+	for (int f = 0; f < n; f++)
+	{
+		takers->origin[f] = population[f];
+		takers->direction[f] =
+			irt_item_eta(item, population + (size_t) (1 + f) * n) / takers->eta_sd;
+	}
+	for (int t = 0; t < N_TAKERS; t++)
+		takers->shares[t] = TAKER_STEP * exp(-pow(taker_place(t), 2) / 2) / sqrt(2 * M_PI);
+	place_takers(takers, item, information);
+
+	const double unknown = fmin(1 - reliability, takers->sd * takers->sd);
+	const double told = sqrt(fmax(takers->sd * takers->sd - unknown, 0));
+
+	for (int q = 0; q < N_POINTS; q++)
+		takers->z[q] = takers->mean + told * taker_place(q / N_INNER) +
+					   sqrt(unknown) * inner_places[q % N_INNER];
+	return true;
+}
+
+/*
+ * A "cell" is one category for one taker, and has a row of derivatives of its probability: one for
+ * each of the item's parameters, then one for each move. The last element is the probability.
+ */
+typedef struct Cells
+{
+	size_t n_parameters;
+	size_t width;
+	size_t n;
+	double *scratch;
+	double moved[N_POINTS][IRT_N_MOVES]; /* how each move changes the log of a point's weight */
+} Cells;
+
+static Cells
+new_cells(IrtHost *host, const IrtModel *model, const IrtItem *item, const Takers *takers)
+{
+	const size_t n = (size_t) irt_item_n_parameters(item);
+	Cells cells = {
+		n, n + IRT_N_MOVES + 1, (size_t) item->n_categories * N_TAKERS,
+		IRT_NEW_RAW(host, double,
+					(size_t) item->n_categories *N_POINTS *(2 + irt_item_n_shape(item)))};
+	/* Where there are groups, an item's takers stand for theirs. */
+	const double centre = model->n_groups > 1 ? takers->mean : 0;
+
+	for (int q = 0; q < N_POINTS; q++)
+	{
+		const double middle = takers->z[q - q % N_INNER + 1], z = takers->z[q];
+		const double variance = pow(takers->z[1] - takers->z[0], 2) / 3;
+
+		cells.moved[q][IRT_MOVE_ORIGIN] = z - middle;
+		cells.moved[q][IRT_MOVE_UNIT] = pow(z - centre, 2) - pow(middle - centre, 2) - variance;
+	}
+	return cells;
+}
+
+static void
+evaluate_cells(const Cells *cells, const Takers *takers, const IrtItem *item, double *rows)
+{
+	const size_t n_factors = (size_t) item->n_factors, n_shape = cells->n_parameters - n_factors;
+	const size_t size = cells->n * N_INNER;
+	const IrtItemValues values = {N_POINTS, cells->scratch, cells->scratch + size, NULL,
+								  cells->scratch + 2 * size};
+	const double mean = irt_item_eta(item, takers->origin);
+	const double sd = irt_item_eta(item, takers->direction);
+	double etas[N_POINTS];
+
+	for (int q = 0; q < N_POINTS; q++)
+		etas[q] = mean + sd * takers->z[q];
+	irt_item_evaluate(item, etas, N_POINTS, &values);
+	irt_exp(values.log_p, size);
+	memset(rows, 0, cells->n * cells->width * sizeof(double));
+	for (size_t k = 0; k < (size_t) item->n_categories; k++)
+		for (size_t q = 0; q < N_POINTS; q++)
+		{
+			double *row = rows + (k * N_TAKERS + q / N_INNER) * cells->width;
+			const double p = inner_weights[q % N_INNER] * values.log_p[k * N_POINTS + q];
+
+			for (size_t f = 0; f < n_factors; f++)
+				row[f] += p * values.first[k * N_POINTS + q] *
+						  (takers->origin[f] + takers->z[q] * takers->direction[f]);
+			for (size_t s = 0; s < n_shape; s++)
+				row[n_factors + s] += p * values.shape[(k * n_shape + s) * N_POINTS + q];
+			for (size_t m = 0; m < IRT_N_MOVES; m++)
+				row[cells->n_parameters + m] += p * cells->moved[q][m];
+			row[cells->width - 1] += p;
+		}
+}
+
+/* A term's variance if the item's direction were known. Only a location has other doubts. */
+static double
+directed_variance(const IrtPooling *pooling, const IrtTerm *term)
+{
+	return pooling->variances[term->kind] + (term->kind == IRT_TERM_LOCATION ? term->doubt : 0);
+}
+
+/* Of the item's posterior, if its direction were known. `weights` are answers over probability. */
+static IrtOwnRoot
+posterior_root(const IrtPooling *pooling, int e, const Cells *cells, const double *rows,
+			   const double *weights)
+{
+	const size_t n = cells->n_parameters;
+	double *information = IRT_NEW(pooling->host, double, n *(n + 1)),
+		   *unwanted = information + n * n;
 	IrtTermResidual residual;
 
-	for (const Node *node = nodes; node < nodes + N_NODES; node++)
-	{
-		memset(residual.gradient, 0, n * sizeof(double));
-		for (int i = 0; i < N_COORDINATES; i++)
-			irt_add_scaled(residual.gradient, node->first[i], curve->jacobian + i * n, n);
-		irt_add_prior_term(residual.gradient, n, 0, node->weight / node->variance, unwanted,
-						   information);
-	}
+	for (size_t c = 0; c < cells->n; c++)
+		irt_add_prior_term(rows + c * cells->width, n, 0, weights[c], unwanted, information);
 	for (int t = pooling->first_term[e]; t < pooling->first_term[e + 1]; t++)
 	{
 		irt_term_residual(pooling, e, &pooling->terms[t], &residual);
-		irt_add_prior_term(residual.gradient, n, 0, 1 / pooling->variances[pooling->terms[t].kind],
-						   unwanted, information);
+		irt_add_prior_term(residual.gradient, n, 0,
+						   1 / directed_variance(pooling, &pooling->terms[t]), unwanted,
+						   information);
 	}
 	return irt_own_root(pooling, e, information);
 }
 
-/* Adds the part of the skew that comes from the answers at a node. */
-static void
-add_skew(const Node *node, const double *covariance, double *skew)
+/* A row for each own parameter: a posterior SD along it, after whitening. */
+static double *
+posterior_axes(IrtHost *host, const IrtOwnRoot *root)
 {
-	double spread[N_COORDINATES], curvature = 0;
+	const size_t n = (size_t) root->n_full;
+	double *axes = IRT_NEW(host, double, (root->n_own + 2) * n);
+	double *unit = axes + root->n_own * n, *column = unit + n;
 
-	for (size_t i = 0; i < N_COORDINATES; i++)
+	for (size_t i = 0; i < n; i++)
 	{
-		spread[i] = irt_dot(covariance + i * N_COORDINATES, node->first, N_COORDINATES);
-		curvature += irt_dot(covariance + i * N_COORDINATES, node->second[i], N_COORDINATES);
+		unit[i] = 1;
+		irt_own_whiten(root, unit, column);
+		unit[i] = 0;
+		for (size_t j = 0; j < (size_t) root->n_own; j++)
+			axes[j * n + i] = column[j];
 	}
-
-	const double common =
-		2 * (1 - 2 * node->p) * irt_dot(spread, node->first, N_COORDINATES) / node->variance -
-		curvature;
-
-	for (int i = 0; i < N_COORDINATES; i++)
-		skew[i] += node->weight / node->variance / 2 *
-				   (common * node->first[i] - 2 * irt_dot(node->second[i], spread, N_COORDINATES));
+	return axes;
 }
 
-/* A shared asymptote gets its own skew, less what the shift of the item's others takes up. */
+/*
+ * With p a cell's probability, ' a derivative along the axis and _i any other, the expected third
+ * derivative is the sum of (2 p'^2 p_i / p - p'' p_i - 2 p' p'_i) / p.
+ */
 static void
-lift_shared(const Curve *curve, const Node *nodes, const double *covariance, const double *skew,
-			size_t n, double *lifts)
+add_along_axis(const Cells *cells, const double *rows, const double *stepped, const double *weights,
+			   const double *axis, double *skew)
 {
-	double shift[N_COORDINATES];
-
-	for (size_t i = 0; i < N_COORDINATES; i++)
-		shift[i] = irt_dot(covariance + i * N_COORDINATES, skew, N_COORDINATES);
-	for (int side = LOWER; side <= UPPER; side++)
+	for (size_t c = 0; c < cells->n; c++)
 	{
-		double lift = skew[side];
+		const double *row = rows + c * cells->width, *next = stepped + c * cells->width;
+		double first = 0, second = 0;
 
-		for (const Node *node = nodes; node < nodes + N_NODES; node++)
-			lift -= node->weight / node->variance * node->first[side] *
-					irt_dot(node->first, shift, N_COORDINATES);
-		if (covariance[side * N_COORDINATES + side] == 0)
-			irt_add_scaled(lifts, lift, curve->jacobian + side * n, n);
+		for (size_t i = 0; i < cells->n_parameters; i++)
+		{
+			first += axis[i] * row[i];
+			second += axis[i] * (next[i] - row[i]) / DIFFERENCE;
+		}
+
+		const double common =
+			first * first / (row[cells->width - 1] + LEAST_PROBABILITY) - second / 2;
+
+		for (size_t i = 0; i < cells->width - 1; i++)
+			skew[i] += weights[c] * (common * row[i] - first / DIFFERENCE * (next[i] - row[i]));
 	}
 }
 
-/* Also notes each term's skew. `shift` is the whitened way from the item's mode to its mean. */
-static void
-pull_centres(const IrtSkewSums *job, int e, const IrtOwnRoot *root, const double *shift)
+/* The centres take up one item's worth of it, since they are fitted to the same items. */
+static double
+share_of_skew(const IrtPooling *pooling, const IrtItem *item, const Takers *takers,
+			  double squared_shift)
 {
-	const IrtPooling *pooling = job->pooling;
-	double own[IRT_MAX_ITEM_PARAMETERS];
+	const double steepness = takers->eta_sd * irt_item_steepness(item);
+
+	return (pooling->aims ? SHARE_IF_TARGETED : 1) * (1 - 1.0 / pooling->model->n_items) /
+		   sqrt(1 + DAMPING * squared_shift) / (1 + pow(steepness / STEEPEST, 8));
+}
+
+/*
+ * The item stays at its mode. So the part of the skew that would move it by `shift` to its mean
+ * goes to the centres of its terms instead.
+ */
+static void
+pull_centres(const IrtPooling *pooling, int e, const double *shift, double share, double *skew,
+			 double *pulls)
+{
+	const IrtItem *item = &pooling->model->group_items[e].item;
+	const size_t n = (size_t) irt_item_n_parameters(item);
 	IrtTermResidual residual;
 
 	for (int t = pooling->first_term[e]; t < pooling->first_term[e + 1]; t++)
-		if (pooling->terms[t].centre >= 0)
-		{
-			irt_term_residual(pooling, e, &pooling->terms[t], &residual);
-			irt_own_whiten(root, residual.gradient, own);
-			pooling->terms[t].skew =
-				irt_dot(own, shift, (size_t) root->n_own) *
-				(pooling->terms[t].kind == IRT_TERM_SLOPE ? SHARE_OF_SLOPE_SKEW : 1);
-			job->pulls[pooling->terms[t].centre] +=
-				pooling->terms[t].skew * residual.centre_derivative / residual.variance;
-		}
+	{
+		IrtTerm *term = &pooling->terms[t];
+		const double variance = directed_variance(pooling, term);
+
+		irt_term_residual(pooling, e, term, &residual);
+		term->skew = irt_dot(residual.gradient, shift, n);
+		irt_add_scaled(skew, -term->skew / variance, residual.gradient, n);
+		term->skew *= share;
+		if (term->kind == IRT_TERM_SLOPE && irt_family_has(item->family, IRT_GUESSING))
+			term->skew *= SHARE_FOR_GUESSED_SLOPE;
+		if (term->centre < 0)
+			continue;
+
+		/* A slope in doubt has little say in the bank's, but a skew either way in its asymptotes.
+		 */
+		const double pull = term->skew * residual.centre_derivative /
+							(term->kind == IRT_TERM_SLOPE ? residual.variance : variance);
+
+		pulls[term->centre] += pull;
+	}
 }
 
-void
-irt_add_item_skew(const IrtSkewSums *job, int e)
+bool
+irt_item_skew(const IrtPooling *pooling, int e, const double *of_answers, double reliability,
+			  double *gradient, double *pulls)
 {
-	const IrtPooling *pooling = job->pooling;
-	const size_t n = (size_t) irt_full_size(pooling->map, pooling->model, e);
-	Curve curve = curve_of(pooling, e);
-	Node nodes[N_NODES];
+	IrtHost *host = pooling->host;
+	const IrtGroupItem *group_item = &pooling->model->group_items[e];
+	const IrtItem *item = &group_item->item;
+	Takers takers;
 
-	place_takers(&curve, &pooling->model->group_items[e].item,
-				 job->of_answers + pooling->map->first_pair[e]);
-	curve.unknown = fmin(1 - job->reliability, curve.spread * curve.spread);
-	curve.spread = sqrt(fmax(curve.spread * curve.spread - curve.unknown, 0));
-	for (int place = 0; place < N_NODES; place++)
-		nodes[place] = node_of(&curve, place);
+	if (irt_item_n_shape(item) > MOST_SHAPE ||
+		!find_takers(pooling->model, e, of_answers, reliability, &takers))
+		return false;
 
-	const IrtOwnRoot root = posterior_root(pooling, e, &curve, nodes);
-	double *whitened = IRT_NEW(pooling->host, double, (N_COORDINATES + 1) * n);
-	double *shift = whitened + N_COORDINATES * n;
-	double covariance[N_COORDINATES * N_COORDINATES], skew[N_COORDINATES] = {0};
+	const Cells cells = new_cells(host, pooling->model, item, &takers);
+	const size_t n = cells.n_parameters, size = cells.n * cells.width;
+	double *rows = IRT_NEW_RAW(host, double, 2 * size + cells.n), *stepped = rows + size;
+	double *weights = stepped + size;
+
+	evaluate_cells(&cells, &takers, item, rows);
+	for (size_t c = 0; c < cells.n; c++)
+		weights[c] = group_item->n * takers.shares[c % N_TAKERS] /
+					 (rows[(c + 1) * cells.width - 1] + LEAST_PROBABILITY);
+
+	const IrtOwnRoot root = posterior_root(pooling, e, &cells, rows, weights);
 
 	if (!root.definite)
-		return;
-	for (size_t i = 0; i < N_COORDINATES; i++)
+		return false;
+
+	const double *axes = posterior_axes(host, &root), *end = axes + root.n_own * n;
+	const IrtItem near = irt_item_copy(host, item);
+	double *shift = IRT_NEW(host, double, n + cells.width), *skew = shift + n;
+
+	for (const double *axis = axes; axis < end; axis += n)
 	{
-		irt_own_whiten(&root, curve.jacobian + i * n, whitened + i * n);
-		for (size_t j = 0; j <= i; j++)
-			covariance[i * N_COORDINATES + j] = covariance[j * N_COORDINATES + i] =
-				irt_dot(whitened + i * n, whitened + j * n, n);
+		for (size_t i = 0; i < n; i++)
+			near.parameters[i] = item->parameters[i] + DIFFERENCE * axis[i];
+		if (!irt_item_admissible(&near))
+			return false;
+		evaluate_cells(&cells, &takers, &near, stepped);
+		add_along_axis(&cells, rows, stepped, weights, axis, skew);
 	}
-	for (int place = 0; place < N_NODES; place++)
-		add_skew(&nodes[place], covariance, skew);
-	for (size_t i = 0; i < N_COORDINATES; i++)
-		irt_add_scaled(shift, skew[i], whitened + i * n, n);
-	pull_centres(job, e, &root, shift);
-	lift_shared(&curve, nodes, covariance, skew, n, job->lifts + pooling->map->first_full[e]);
+	for (const double *axis = axes; axis < end; axis += n)
+		irt_add_scaled(shift, irt_dot(axis, skew, n), axis, n);
+
+	const double share = share_of_skew(pooling, item, &takers, irt_dot(shift, skew, n));
+
+	/* What the answers would take up of that shift. */
+	for (const double *row = rows; row < rows + size; row += cells.width)
+		irt_add_scaled(skew, -*weights++ * irt_dot(row, shift, n), row, cells.width - 1);
+	pull_centres(pooling, e, shift, share, skew, pulls);
+	for (size_t i = 0; i < cells.width - 1; i++)
+		gradient[i] = share * skew[i];
+	return true;
 }

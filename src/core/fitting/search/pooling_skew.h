@@ -1,25 +1,30 @@
 /*
- * By Laplace's method an item's posterior mean lies beyond its mode by its covariance times its
- * "skew": half of the log-likelihood's third derivatives, summed over that covariance (Lindley,
- * 1980). The derivatives are expected ones, over normally spread takers whose theta is known only
- * as well as their other answers tell. So they take no pass over the data.
+ * What integrating over a pooled item's parameters adds to the gradient of the log-likelihood.
+ *
+ * By Laplace's method that is half of the third derivatives, summed over the item's posterior
+ * covariance (Lindley, 1980). The derivatives are expected ones, over normally spread takers whose
+ * theta is known only as well as their other answers tell. So they take no pass over the data.
  */
 #ifndef IRT_FITTING_SEARCH_POOLING_SKEW_H
 #define IRT_FITTING_SEARCH_POOLING_SKEW_H
 
 #include "core/fitting/search/pooling_terms.h"
 
-typedef struct IrtSkewSums
+/* The moves of a population: of its mean by an SD, and of its log SD. */
+typedef enum IrtAxisMove
 {
-	const IrtPooling *pooling;
-	const double *of_answers; /* from irt_answers_information() */
-	double reliability;
-	double *lifts; /* by full parameter */
-	double *pulls; /* by centre: what means instead of modes would add to its sum of products */
-} IrtSkewSums;
+	IRT_MOVE_ORIGIN,
+	IRT_MOVE_UNIT,
+	IRT_N_MOVES
+} IrtAxisMove;
 
-/* Adds a binary item to the sums, and notes the skew of each of its terms. It leaves memory with
- * the host. */
-void irt_add_item_skew(const IrtSkewSums *job, int e);
+/*
+ * Sets `gradient`: for each of the item's parameters, where it is 0 unless they are shared, and
+ * then for each move of its takers' eta. Adds to the `pulls` by centre, and notes the skew of each
+ * term. `of_answers` is the item's part of irt_answers_information(). False, with nothing done, if
+ * the method does not apply. It leaves memory with the host.
+ */
+bool irt_item_skew(const IrtPooling *pooling, int e, const double *of_answers, double reliability,
+				   double *gradient, double *pulls);
 
 #endif

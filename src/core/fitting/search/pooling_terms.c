@@ -191,7 +191,12 @@ irt_pooling_follow_direction(IrtPooling *pooling, int e)
 		}
 		term->rate[f] = -even * direction;
 		term->undirected = even * size;
-		term->offset = term->undirected * (1 - direction * direction);
+		/* As a target in logits, that part cannot hold theta's unit. */
+		if (pooling->model->exploratory)
+			term->offset = term->undirected;
+		else
+			term->target = pooling->centres[term->centre].value * term->undirected *
+						   (1 - direction * direction);
 	}
 	turn_asymptotes(pooling, e);
 }

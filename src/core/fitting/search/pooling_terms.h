@@ -1,4 +1,4 @@
-/* The inside of pooling.h, for its three files. */
+/* The inside of pooling.h, for the other pooling_ files. */
 #ifndef IRT_FITTING_SEARCH_POOLING_TERMS_H
 #define IRT_FITTING_SEARCH_POOLING_TERMS_H
 

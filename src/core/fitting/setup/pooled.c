@@ -10,6 +10,9 @@
 /* With fewer answers, a typical slope's standard error is as large as a bank's spread of slopes. */
 #define WELL_ANSWERED 100
 
+/* Guessing hides a hard item's slope, even if all items share it (coverage_guessing.sql). */
+#define WELL_ANSWERED_WITH_GUESSING 400
+
 /*
  * With several items for each person, the few whose estimates run off by chance would outweigh the
  * persons in setting the scale. Such a test is pooled up to more answers.
@@ -84,11 +87,13 @@ irt_setup_pooled(IrtSetup *setup)
 	for (int i = 0; i < setup->margins->n_items; i++)
 	{
 		IrtItemSetup *item = &setup->items[i];
+		const double answers = irt_setup_answers(setup, i, NULL);
 		/* No number of answers makes an easy item's own guessing well measured. */
 		const bool guesses = !item->constant && irt_family_has(item->family, IRT_GUESSING) &&
-							 irt_family_restriction(item->family, IRT_GUESSING) == IRT_FREE;
+							 (irt_family_restriction(item->family, IRT_GUESSING) == IRT_FREE ||
+							  answers < WELL_ANSWERED_WITH_GUESSING - 0.5);
 
-		item->pooled = !item->anchor && (guesses || irt_setup_answers(setup, i, NULL) < below);
+		item->pooled = !item->anchor && (guesses || answers < below);
 	}
 	for (int f = 0; irt_family_at(f); f++)
 		admit_constant_items(setup, irt_family_at(f));
