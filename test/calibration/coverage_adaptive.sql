@@ -8,11 +8,13 @@ VALUES ('2pl, 300 answers an item', '2pl', 'adaptive', 100, 1500, 20, 0, 20),
        ('2pl, 7 answers an item', '2pl', 'adaptive', 1500, 500, 20, 6, 10),
        ('2pl, most informative items', '2pl', 'adaptive', 400, 600, 25, 0, 20),
        ('3pl, 600 answers an item', '3pl', 'adaptive', 100, 3000, 20, 0, 10),
-       ('3pl, 100 answers an item', '3pl', 'adaptive', 300, 1500, 20, 0, 0);
+       ('3pl, 100 answers an item', '3pl', 'adaptive', 300, 1500, 20, 0, 10),
+       ('2pl, 3 answers an item', '2pl', 'adaptive', 600, 100, 20, 0, 0);
 
--- The last has too few answers for guessing, and is refused.
+-- Too few answers for the level of guessing, or for the size of the slopes, show in the status.
 DO $$ BEGIN
-    ASSERT (SELECT message ~ 'suit their takers' FROM irt_summary(irt_fit(sample('3pl, 100 answers an item', 1), '3pl', on_error => 'status')));
+    ASSERT (SELECT bool_and(status ~ 'regularized') FROM conditions, irt_summary(irt_fit(sample(condition, 1), family, se => 'none'))
+            WHERE condition IN ('3pl, 100 answers an item', '2pl, 3 answers an item'));
 END $$;
 
 -- Each step takes the most informative of 15 items at the running estimate, so steep items are given far more often than flat ones.
@@ -35,6 +37,8 @@ CREATE FUNCTION most_informative(c conditions, seed int) RETURNS irt_data LANGUA
     SELECT irt_responses(person, item, response) FROM steps WHERE step > 0
 $$;
 
+SELECT bound('coverage of %', 0.92, 0.98), bound('bias of slope', -0.1, 0.1), bound('slopes a quarter off', 0, 0, slack => 0);
+
 CREATE TABLE estimates AS
 SELECT condition, seed, parameter, estimate - value AS error, value BETWEEN lower AND upper AS covers
 FROM (SELECT condition, seed, item, parameter, estimate, lower, upper
@@ -42,8 +46,6 @@ FROM (SELECT condition, seed, item, parameter, estimate, lower, upper
            irt_parameters(irt_fit(CASE WHEN condition ~ 'informative' THEN most_informative(c, seed) ELSE sample(condition, seed) END, c.family))
       WHERE parameter IN ('slope', 'intercept') OFFSET 0) fitted
 JOIN truth USING (condition, item, parameter);
-
-SELECT bound('coverage of %', 0.92, 0.98), bound('bias of slope', -0.1, 0.1), bound('slopes a quarter off', 0, 0, slack => 0);
 
 SELECT observe(condition, seed, 'coverage of ' || parameter, covers) FROM estimates;
 SELECT observe(condition, seed, 'bias of slope', error) FROM estimates WHERE parameter = 'slope';

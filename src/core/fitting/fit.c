@@ -130,8 +130,7 @@ irt_estimate_setup(IrtSource *source, IrtSetup *setup, const IrtEarlier *earlier
 					   .fraction = 1};
 	if (!irt_search_roughly(search, setup, max_iterations) ||
 		(options->smooth && !irt_smooth_search(search, options, max_iterations)) ||
-		!search_finely(search, options, max_iterations, summary) ||
-		(search->objective.pooling && !irt_pooling_require_support(search->objective.pooling)))
+		!search_finely(search, options, max_iterations, summary))
 		return false;
 	summarize(search, options, summary);
 	*fit = (IrtFit){

@@ -222,6 +222,21 @@ irt_regularize_underdetermined(IrtObjective *objective, const IrtPriors *priors)
 				add_weak_priors(objective, e, NULL);
 }
 
+/* An item that is regularized only in its guessing (targeting.h) may still diverge. */
+static bool
+has_weak_priors(const IrtObjective *objective, int e)
+{
+	const IrtParameterMap *map = objective->map;
+
+	for (int i = map->first_full[e];
+		 objective->model->group_items[e].regularized && i < map->first_full[e + 1]; i++)
+		for (const int *free = map->rows[i].free; free < map->rows[i].free + map->rows[i].n; free++)
+			if (map->roles[*free] != IRT_GUESSING &&
+				objective->penalty.weak[*free].kind != IRT_PRIOR_NONE)
+				return true;
+	return false;
+}
+
 bool
 irt_find_divergence(IrtObjective *objective, IrtPoint *at, bool regularizing)
 {
@@ -231,7 +246,7 @@ irt_find_divergence(IrtObjective *objective, IrtPoint *at, bool regularizing)
 	{
 		const IrtGroupItem *group_item = &objective->model->group_items[e];
 
-		if (!irt_group_item_estimated(group_item) || group_item->regularized ||
+		if (!irt_group_item_estimated(group_item) || has_weak_priors(objective, e) ||
 			(objective->earlier && objective->earlier->items[e].precision))
 			continue;
 

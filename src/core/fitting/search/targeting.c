@@ -19,6 +19,25 @@
 
 #define MIXTURE_STEPS 20
 
+/*
+ * Past this share, items are compared only with their neighbours. With fewer answers each, the size
+ * of the bank's slopes then rests on the prior, and can be a third off.
+ */
+#define MUCH_EXPLAINED 0.15
+#define ANSWERS_FOR_SCALE 5
+
+/*
+ * Takers who are all near an item's level see little of its lower end. Where they have under this
+ * share of the population's variance, the bank's guessing takes so many answers an item. With fewer
+ * it runs off, and the slopes with it (test/calibration/coverage_adaptive.sql).
+ */
+#define NARROW_SPREAD 0.65
+#define ANSWERS_FOR_GUESSING 550
+
+/* It is then held near a blind choice among five options, as if by so many answers an item. */
+#define HELD_GUESSING 0.2
+#define HOLDING_ANSWERS 100.0
+
 /* The takers of one item. */
 typedef struct Takers
 {
@@ -98,9 +117,9 @@ summarize(IrtHost *host, int n_items, const int *first, const int *factors, cons
 	return takers;
 }
 
-/* By a one-way analysis of variance. */
-static bool
-items_differ(const Takers *takers, int n_items)
+/* By a one-way analysis of variance; 0 unless it is clearly above chance. */
+static double
+explained_by_items(const Takers *takers, int n_items)
 {
 	double between = 0, total = 0, answers = 0;
 
@@ -113,7 +132,9 @@ items_differ(const Takers *takers, int n_items)
 
 	const double chance = total * n_items / answers;
 
-	return between - chance > fmax(LEAST_EXPLAINED * total, CLEAR_Z * sqrt(2.0 / n_items) * chance);
+	return between - chance > CLEAR_Z * sqrt(2.0 / n_items) * chance
+			   ? (between - chance) / (total - chance)
+			   : 0;
 }
 
 static double
@@ -203,6 +224,59 @@ take_aims(const Takers *takers, int n_items, Variances variances, IrtAim *aims)
 	return squares > 0 ? sqrt(changes / squares) : 0;
 }
 
+/* A fixed item with guessing tells its level. */
+static bool
+guessing_is_unknown(const IrtObjective *objective, const IrtAim *aims)
+{
+	const IrtModel *model = objective->model;
+	double n = 0, answers = 0, spread = 0;
+
+	for (int e = 0; e < model->n_group_items; e++)
+	{
+		if (!irt_family_has(model->group_items[e].item.family, IRT_GUESSING))
+			continue;
+		if (!irt_group_item_estimated(&model->group_items[e]))
+			return false;
+		n++;
+		answers += model->group_items[e].n;
+		spread += model->group_items[e].n * aims[e].spread;
+	}
+	return !objective->earlier && answers < ANSWERS_FOR_GUESSING * n &&
+		   spread < NARROW_SPREAD * answers;
+}
+
+static void
+hold_guessing(const IrtObjective *objective)
+{
+	const IrtParameterMap *map = objective->map;
+	IrtModel *model = objective->model;
+
+	for (int i = 0; i < map->n_free; i++)
+		if (map->roles[i] == IRT_GUESSING && objective->penalty.priors[i].kind == IRT_PRIOR_BETA)
+		{
+			const bool shared = i >= map->first_free[model->n_group_items];
+			const double answers = HOLDING_ANSWERS * (shared ? model->n_items : 1);
+
+			objective->penalty.weak[i] = (IrtPrior){
+				IRT_PRIOR_BETA, {1 + answers * HELD_GUESSING, 1 + answers * (1 - HELD_GUESSING)}};
+			model->group_items[map->users[i]].regularized = true;
+		}
+}
+
+/* Fixed items and earlier estimates hold the scale. */
+static void
+mark_if_too_thin(const IrtObjective *objective)
+{
+	IrtModel *model = objective->model;
+	double answers = 0;
+
+	for (int e = 0; e < model->n_group_items; e++)
+		answers += objective->pooled[e] ? model->group_items[e].n : INFINITY;
+	for (int e = 0; answers < ANSWERS_FOR_SCALE * model->n_group_items && e < model->n_group_items;
+		 e++)
+		model->group_items[e].regularized = true;
+}
+
 bool
 irt_targeting_update(const IrtObjective *objective, IrtTargeting *targeting)
 {
@@ -230,10 +304,16 @@ irt_targeting_update(const IrtObjective *objective, IrtTargeting *targeting)
 
 	Takers *takers = summarize(host, n, first, factors, &stats, targeting->aims);
 
-	targeting->found = targeting->found || items_differ(takers, n);
+	const double explained = explained_by_items(takers, n);
+
+	targeting->found |= explained > LEAST_EXPLAINED;
 	if (targeting->found)
 		targeting->change =
 			take_aims(takers, n, fit_mixture(host, takers, n, objective->pooled), targeting->aims);
+	if (targeting->found && guessing_is_unknown(objective, targeting->aims))
+		hold_guessing(objective);
+	if (explained > MUCH_EXPLAINED)
+		mark_if_too_thin(objective);
 	irt_release(host, mark);
 	return true;
 }

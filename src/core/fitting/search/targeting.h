@@ -19,7 +19,8 @@ typedef struct IrtTargeting
 	double change; /* of the levels at the last update, as a share of their SD */
 } IrtTargeting;
 
-/* Takes one light pass over the data, at the model's values. */
+/* Takes one light pass over the data, at the model's values. Where the takers cannot show
+ * the bank's guessing or the size of its slopes, it marks the items as regularized. */
 bool irt_targeting_update(const IrtObjective *objective, IrtTargeting *targeting);
 
 #endif
