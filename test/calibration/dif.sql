@@ -26,7 +26,7 @@ FROM (VALUES ('complete', '2pl',  6,   500, 2, 1,   0,    0,   40, 150),
              ('routed',   '2pl', 18,  4000, 2, 1,   0.3,  0,    6,  25),
              ('routed',   '2pl', 12, 50000, 2, 1,   0.25, 0,    0,   6),
              ('booklet',  'grm', 60,  1600, 2, 0.5, 0.2,  0,    0,  10),
-             ('adaptive', '2pl', 60,  2000, 2, 0.5, 0.2,  0,    0,  10),
+             ('sparse',   '2pl', 75,  2000, 2, 0.5, 0.1,  0,    0,  10),
              ('adaptive', '2pl', 30,  5000, 2, 1,   0.3,  0,    0,  12)) v
      (design, family, n_items, n_persons, n_groups, gap, biased, reversed, quick, "full");
 
