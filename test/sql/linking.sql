@@ -121,6 +121,17 @@ RETURN (SELECT irt_bank(i, irt_2pl(ARRAY[i % 2, 1 - i % 2]::float8[], i / 10.0 +
 SELECT irt_merge(planar(0), planar(1));
 SELECT n_items FROM irt_summary(irt_merge(planar(0), planar(0.01)));
 
+-- A covariate whose 0 lies far from the persons makes the origin uncertain, but no anchor's drift, and not the slope.
+CREATE TABLE dated AS
+SELECT origin, bank, irt_fit(irt_responses(person, item, response, 1, NULL, ARRAY[origin + (theta + 2 * sin(person) > 0)::int])) AS model
+FROM (SELECT irt_bank(i, irt_2pl(1.5, sin(i))) AS bank, irt_bank(i, irt_2pl(1.5, sin(i) + 0.5 * (i = 3)::int)) AS drifted
+      FROM generate_series(1, 10) i) b, irt_simulate(drifted, 1500), unnest('{0, 10, 2000}'::int[]) origin
+GROUP BY origin, bank;
+SELECT origin, '3' = ANY (anchors_dropped) AS drift_found, slope_se / min(slope_se) OVER () < 1.2 AS same_slope_se,
+       se / min(se) OVER () < 1.2 AS same_equating_se
+FROM dated, irt_link(bank, model), irt_equate(irt_form(model, '{1, 2, 4, 5}'), irt_form(model, '{6, 7, 8, 9}'))
+WHERE sum_score = 2 ORDER BY origin;
+
 -- Equating. A form is its own equivalent, also below chance.
 SELECT method, r(max(abs(equated - sum_score)))
 FROM (SELECT irt_bank(i, irt_3pl(1, i / 5.0 - 2, 0.25)) AS form FROM generate_series(1, 20) i) f,

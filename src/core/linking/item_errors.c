@@ -3,6 +3,7 @@
 #include "core/base/linalg.h"
 #include "core/base/vector.h"
 #include "core/latent/trait.h"
+#include "core/model/scale_error.h"
 
 #define NODES 33
 #define NODE_STEP 0.25 /* in SDs */
@@ -12,10 +13,24 @@
 /* What it costs in variance that the persons' thetas are not known. Chosen by the study `drift`. */
 #define UNKNOWN_THETA_COST 1.3
 
+/* An anchor was estimated in an earlier fit, of which only its errors tell. */
+static bool
+was_fixed(const IrtGroupItem *group_item, int parameter)
+{
+	const int n = irt_item_n_parameters(&group_item->item);
+
+	return irt_group_item_estimated(group_item) || !group_item->covariance
+			   ? irt_parameter_fixed(group_item, parameter)
+			   : group_item->covariance[parameter * n + parameter] == 0;
+}
+
 /* From the information that the item's answers would give if the thetas were known. Or NULL. */
 static const double *
 rough_covariance(IrtHost *host, const IrtModel *model, const IrtGroupItem *group_item)
 {
+	if (group_item->n == 0 || model->n_factors > 1)
+		return NULL;
+
 	const IrtItem *item = &group_item->item;
 	const int n = irt_item_n_parameters(item), n_cells = item->n_categories * NODES;
 	const IrtTrait population =
@@ -38,7 +53,7 @@ rough_covariance(IrtHost *host, const IrtModel *model, const IrtGroupItem *group
 
 		for (int i = 0; i < n; i++)
 			scores[cell * n + i] =
-				irt_parameter_fixed(group_item, i)
+				was_fixed(group_item, i)
 					? 0
 					: root * (i == 0 ? at.first[cell] * thetas[q]
 									 : at.shape[(k * (n - 1) + i - 1) * NODES + q]);
@@ -50,8 +65,43 @@ rough_covariance(IrtHost *host, const IrtModel *model, const IrtGroupItem *group
 	if (!irt_invert(matrix, n))
 		return NULL;
 	for (int i = 0; i < n; i++)
-		matrix[i * n + i] *= !irt_parameter_fixed(group_item, i);
+		matrix[i * n + i] *= !was_fixed(group_item, i);
 	return matrix;
+}
+
+static double
+total_variance(IrtItemErrors errors, const double *covariance, int n_values)
+{
+	double sum = 0;
+
+	errors.covariance = covariance;
+	for (int v = 0; v < n_values; v++)
+		sum += irt_errors_between(&errors, v, v);
+	return sum;
+}
+
+/*
+ * Where nearly all of an item's error is the scale's, as when a covariate's 0 lies far from the
+ * persons, the item's own part is lost in the difference of the two. The rough one then serves.
+ */
+static void
+recover_own_error(IrtHost *host, const IrtModel *model, const IrtGroupItem *group_item,
+				  int n_values, IrtItemErrors *errors)
+{
+	const double total = total_variance(*errors, errors->covariance, n_values);
+	double *shared = IRT_NEW(host, double, (size_t) errors->n_parameters * errors->n_parameters);
+
+	irt_scale_error_add_to_item(host, &group_item->item, irt_scale_error(host, model), shared);
+	if (total - total_variance(*errors, shared, n_values) >= IRT_LEAST_OWN_SHARE * total)
+		return;
+
+	const double *rough = rough_covariance(host, model, group_item);
+
+	if (rough && total_variance(*errors, rough, n_values) < IRT_LEAST_OWN_SHARE * total)
+	{
+		errors->covariance = rough;
+		errors->with_scale = false;
+	}
 }
 
 IrtItemErrors
@@ -65,8 +115,7 @@ irt_item_errors(IrtHost *host, const IrtModel *model, const IrtGroupItem *group_
 	IrtItem moved = irt_item_copy(host, &group_item->item);
 	double *values = IRT_NEW_RAW(host, double, n_values);
 
-	if (!errors.covariance && irt_group_item_estimated(group_item) && group_item->n > 0 &&
-		model->n_factors == 1)
+	if (!errors.covariance && irt_group_item_estimated(group_item))
 		errors.covariance = rough_covariance(host, model, group_item);
 	function(context, &moved, errors.values);
 	for (int i = 0; errors.covariance && i < n; i++)
@@ -84,6 +133,8 @@ irt_item_errors(IrtHost *host, const IrtModel *model, const IrtGroupItem *group_
 		for (int v = 0; v < n_values; v++)
 			errors.gradients[(size_t) v * n + i] = (values[v] - errors.values[v]) / step;
 	}
+	if (errors.with_scale && model->n_factors == 1)
+		recover_own_error(host, model, group_item, n_values, &errors);
 	return errors;
 }
 

@@ -7,6 +7,9 @@
 
 #include "core/model/model.h"
 
+/* Of an item's variance: what is left once the scale's is taken out cannot be trusted below it. */
+#define IRT_LEAST_OWN_SHARE 0.05
+
 /* Computes some numbers from an item. */
 typedef void IrtItemFunction(void *context, const IrtItem *item, double *values);
 

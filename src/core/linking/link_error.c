@@ -23,7 +23,6 @@
 #define FURTHEST_SES 3.0
 #define FURTHEST_RATIO 2.0
 
-#define LEAST_OWN_SHARE 0.05 /* of an item's variance, once that of the scale is taken out */
 #define LEAST_VARIANCE 1e-10
 
 /* Moves of the scale, in base SDs and about the base mean. */
@@ -142,10 +141,10 @@ add_side(Summary *summary, const IrtAnchor *anchor, int side, IrtLinking linking
 																			gaps->rates[j])
 												   : 0);
 			if (i == j)
-				own[i][i] = fmax(own[i][i], LEAST_OWN_SHARE * total);
+				own[i][i] = fmax(own[i][i], IRT_LEAST_OWN_SHARE * total);
 		}
 
-	const double most = (1 - LEAST_OWN_SHARE / 2) * sqrt(own[0][0] * own[1][1]);
+	const double most = (1 - IRT_LEAST_OWN_SHARE / 2) * sqrt(own[0][0] * own[1][1]);
 
 	for (int i = 0; i < 2; i++)
 	{
