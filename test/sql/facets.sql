@@ -66,6 +66,8 @@ WHERE facet = 'length';
 SELECT model::text::irt_model = model AS text, model::jsonb::irt_model = model AS json FROM study;
 SELECT max(abs(b.estimate - 10 * a.estimate) + abs(b.se - 10 * a.se) + abs(b.fair_average - a.fair_average)) < 1e-9 AS rescaled
 FROM study, irt_effects(model) a, irt_effects(irt_rescale(model, 10, 50)) b WHERE a.level = b.level;
+-- A level that a form lacks has no answers, and so no extreme ones.
+SELECT n, reason FROM study, irt_effects(irt_form(model, '{k1:r1, k2:r1}')) WHERE level = 'r2';
 CREATE TABLE chunks AS SELECT irt_responses(person, item, response) AS data FROM ratings GROUP BY person % 5;
 SELECT max(abs(b.estimate - a.estimate) + abs(b.se - a.se)) < 1e-4 AS chunks
 FROM study, irt_effects(model) a, irt_effects(irt_fit_chunks('chunks', item_design => design)) b WHERE a.level = b.level;

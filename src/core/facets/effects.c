@@ -199,6 +199,7 @@ sum_levels(IrtHost *host, const IrtModel *model, const IrtDesignTerm *term, cons
 		   const IrtMeanSquares *by_key, IrtEffect *effects)
 {
 	double *variances = IRT_NEW(host, double, term->n_effects);
+	bool *has_items = IRT_NEW(host, bool, term->n_effects);
 
 	for (int level = 0; level < term->n_effects; level++)
 		effects[level].extreme = true;
@@ -208,6 +209,7 @@ sum_levels(IrtHost *host, const IrtModel *model, const IrtDesignTerm *term, cons
 
 		if (level < 0)
 			continue;
+		has_items[level] = true;
 		for (int e = model->first_group_item[i]; e < model->first_group_item[i + 1]; e++)
 		{
 			effects[level].n += by_key ? 0 : model->group_items[e].n;
@@ -224,6 +226,7 @@ sum_levels(IrtHost *host, const IrtModel *model, const IrtDesignTerm *term, cons
 	{
 		const bool applies = term->is_facet && variances[level] > 0;
 
+		effects[level].extreme &= has_items[level];
 		effects[level].infit = applies ? 1 + effects[level].infit / variances[level] : NAN;
 		effects[level].outfit = applies ? 1 + effects[level].outfit / effects[level].n : NAN;
 	}
