@@ -1,9 +1,9 @@
 #include "core/assembly/assemble.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "core/assembly/search.h"
+#include "core/base/sort.h"
 
 static bool
 check_target(IrtHost *host, const IrtBlueprint *blueprint)
@@ -44,14 +44,6 @@ check_size(IrtHost *host, const IrtPool *pool)
 					IRT_MAX_ASSEMBLY_SIZE);
 }
 
-static int
-descending_doubles(const void *a, const void *b)
-{
-	const double x = *(const double *) a, y = *(const double *) b;
-
-	return (x < y) - (x > y);
-}
-
 /* The mean over the forms, were they filled with the items that are best at this point alone. */
 static double
 information_bound(IrtHost *host, const IrtPool *pool, int point)
@@ -66,9 +58,9 @@ information_bound(IrtHost *host, const IrtPool *pool, int point)
 			base += information[i];
 		else if (irt_unit_is_offered(pool, pool->unit_of[i]))
 			values[n++] = information[i];
-	qsort(values, (size_t) n, sizeof(double), descending_doubles);
+	qsort(values, (size_t) n, sizeof(double), irt_ascending_doubles);
 	for (int place = 0; place < pool->n_places - pool->n_forms * pool->n_required; place++)
-		sum += values[place / pool->max_uses];
+		sum += values[n - 1 - place / pool->max_uses];
 	irt_release(host, mark);
 	host->poll(host);
 	return base + sum / pool->n_forms;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "core/base/byte_order.h"
+#include "core/base/sort.h"
 
 #define MAX_DIGITS 18
 
@@ -105,17 +106,11 @@ irt_key_from_uuid(const uint8_t bytes[IRT_UUID_BYTES], char text[IRT_UUID_LENGTH
 	return (IrtKey){.text = text, .number = IRT_UUID_LENGTH};
 }
 
-static int
-compare_keys(const void *a, const void *b)
-{
-	return irt_key_compare(*(const IrtKey *) a, *(const IrtKey *) b);
-}
-
 int
 irt_key_find(const IrtKey *sorted, int n, IrtKey key)
 {
 	const IrtKey *found =
-		n > 0 ? bsearch(&key, sorted, (size_t) n, sizeof(IrtKey), compare_keys) : NULL;
+		n > 0 ? bsearch(&key, sorted, (size_t) n, sizeof(IrtKey), irt_by_first_key) : NULL;
 
 	return found ? (int) (found - sorted) : -1;
 }
@@ -125,7 +120,7 @@ irt_keys_sort_unique(IrtKey *keys, int n)
 {
 	int kept = 0;
 
-	qsort(keys, (size_t) n, sizeof(IrtKey), compare_keys);
+	qsort(keys, (size_t) n, sizeof(IrtKey), irt_by_first_key);
 	for (int i = 0; i < n; i++)
 		if (kept == 0 || irt_key_compare(keys[kept - 1], keys[i]) != 0)
 			keys[kept++] = keys[i];
