@@ -84,6 +84,22 @@ FROM (SELECT irt_bank(i, CASE WHEN i % 6 = 1 THEN irt_grm(slopes, '{1, -1}') ELS
      LATERAL (SELECT irt_responses(person, item, response) AS data FROM irt_simulate(bank, 500)) d;
 SELECT found(irt_report(model, data), '//section[@id="test-plots"]//@aria-label') AS plot FROM two;
 
+-- The summary names covariates, and does not call an estimated shape normal.
+SELECT found(irt_report(irt_fit(irt_responses(person, item, response, 1, NULL, jsonb_build_object('<side>', person % 2))), max_plots => 0),
+             '//section[@id="summary"]//td[1]') AS term
+FROM answers;
+SELECT found(irt_report(irt_with_density(model, '{-1, 0, 1, 2}', '{5, 3, 1, 1}'), max_plots => 0), '//section[@id="summary"]/p') AS trait
+FROM bank;
+
+-- Clusters leave overall fit without a test, but with its RMSEA.
+SELECT found(irt_report(bank.model, data, max_plots => 0), '//section[@id="fit"]//dt') AS shown
+FROM bank, (SELECT irt_responses(person, item, response, 1, NULL, NULL, person / 20) AS data FROM answers) d;
+
+-- A count or a bounded score has one curve, and its thresholds are given by their ends: 3 - ln 7 and 3 + ln 7 for the score.
+SELECT ARRAY(SELECT found(html, '//td[@class="list"]')) AS thresholds,
+       ARRAY(SELECT found(html, '//section[@id="item-plots"]//*[@data-item]/@class')) AS curves
+FROM irt_report((SELECT irt_bank(key, item) FROM (VALUES (1, irt_continuous(1, 3, 1, 4)), (2, irt_grm(1, '{0.5, 1, 2}'))) v (key, item))) html;
+
 -- A costly check waits to be asked for.
 CREATE TABLE long AS
 SELECT model, (SELECT irt_responses(person, item, response) FROM irt_simulate(model, 300)) AS data

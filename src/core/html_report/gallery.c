@@ -39,7 +39,7 @@ item_map(const IrtPage *page, double width)
 {
 	IrtHost *host = page->host;
 	const IrtModel *model = page->model;
-	IrtFigure *figure = irt_figure_new(host, 1, width);
+	IrtFigure *figure = irt_figure_new(host, 1, width, "Discrimination and difficulty", NULL);
 	IrtPanel *panel = figure->panels;
 	double easiest = INFINITY, hardest = -INFINITY, lowest = 0, highest = 0, low, high;
 	bool beyond = false;
@@ -82,7 +82,6 @@ item_map(const IrtPage *page, double width)
 
 	const double margin = fmax(0.05 * (hardest - easiest), 0.1 + 1e-3 * fabs(hardest));
 
-	figure->title = "Discrimination and difficulty";
 	if (beyond)
 		irt_figure_remark(host, figure,
 						  "Difficulties far beyond the persons are drawn at the edge.");

@@ -1,6 +1,7 @@
 /* The sections about the whole test: the fit, the population, reliability and overall fit. */
 #include <math.h>
 
+#include "core/data/covariates.h"
 #include "core/html_report/sections.h"
 
 #define MOST_LATENT_ROWS 200
@@ -47,7 +48,8 @@ write_latent_row(IrtHost *host, const IrtModel *model, const IrtLatentParameter 
 		irt_markup(out, "<td class=\"words\">all</td>");
 	irt_markup(out, "<td class=\"words\">%s", row->name);
 	if (row->covariate >= 0)
-		irt_markup(out, " of covariate %d", row->covariate + 1);
+		irt_markup(out, " of %s<bdi>%s</bdi>", model->terms ? "" : "covariate ",
+				   irt_key_text(host, irt_term_name(model->terms, row->covariate)));
 	if (model->n_factors > 1)
 		irt_markup(out, ": <bdi>%s</bdi>", irt_key_text(host, model->factors[row->factor]));
 	if (row->other_factor >= 0 && row->other_factor != row->factor)
@@ -97,6 +99,9 @@ write_latent(IrtHost *host, const IrtModel *model, IrtWriter *out)
 	irt_markup(out, "<p class=\"quiet\">");
 	if (n_rows > MOST_LATENT_ROWS)
 		irt_markup(out, "%d more rows were left out: see irt_latent.", n_rows - MOST_LATENT_ROWS);
+	else if (model->shapes)
+		irt_markup(out, "The latent distribution has a shape of its own: see irt_density. A mean "
+						"that is not listed is 0, and a variance 1.");
 	else
 		irt_markup(out, "%s standard normal.",
 				   n_rows > 0 ? "In all else the latent distribution is"
@@ -141,11 +146,12 @@ write_model_fit(IrtHost *host, const IrtModelFit *fit, IrtWriter *out)
 					 fit->m2, 1);
 		write_figure(host, out, "df", fit->df, 0);
 		write_fact(out, "p", irt_p_text(host, fit->p));
-		write_figure(host, out, "RMSEA", fit->rmsea, 3);
+	}
+	write_figure(host, out, "RMSEA", fit->rmsea, 3);
+	if (!isnan(fit->p))
 		write_fact(out, "Its 90% interval",
 				   irt_format(host, "%s to %s", irt_number_text(host, fit->rmsea_lower, 3),
 							  irt_number_text(host, fit->rmsea_upper, 3)));
-	}
 	write_figure(host, out, "SRMSR", fit->srmsr, 3);
 	write_figure(host, out, "CFI", fit->cfi, 3);
 	write_figure(host, out, "TLI", fit->tli, 3);

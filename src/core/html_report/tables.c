@@ -104,13 +104,28 @@ write_slopes(IrtHost *host, const IrtModel *model, const IrtGroupItem *group_ite
 	irt_markup(out, "</td>");
 }
 
+/* Those of a count or a bounded score follow from the first and the last. */
+static void
+write_thresholds(IrtHost *host, const IrtItem *item, const double *thresholds, IrtWriter *out)
+{
+	const int n = item->n_categories - 1;
+
+	irt_markup(out, "<td class=\"list\">");
+	if (n > 2 && irt_family_has_one_intercept(item->family))
+		irt_markup(out, "%s to %s", irt_number_text(host, thresholds[0], 2),
+				   irt_number_text(host, thresholds[n - 1], 2));
+	else if (n > 1 || !irt_family_is_ordered(item->family))
+		for (int k = 0; k < n; k++)
+			irt_markup(out, "%s%s", k > 0 ? ", " : "", irt_number_text(host, thresholds[k], 2));
+	irt_markup(out, "</td>");
+}
+
 static void
 write_parameters(const IrtPage *page, Columns columns, const IrtGroupItem *group_item,
 				 IrtWriter *out)
 {
 	IrtHost *host = page->host;
 	const IrtItemSummary summary = irt_group_item_summary(host, group_item);
-	const int n_thresholds = group_item->item.n_categories - 1;
 
 	if (columns.classical_form)
 	{
@@ -120,15 +135,7 @@ write_parameters(const IrtPage *page, Columns columns, const IrtGroupItem *group
 	if (columns.slopes)
 		write_slopes(host, page->model, group_item, out);
 	if (columns.thresholds)
-	{
-		irt_markup(out, "<td class=\"list\">");
-		for (int k = 0; k < n_thresholds &&
-						(n_thresholds > 1 || !irt_family_is_ordered(group_item->item.family));
-			 k++)
-			irt_markup(out, "%s%s", k > 0 ? ", " : "",
-					   irt_number_text(host, summary.thresholds[k], 2));
-		irt_markup(out, "</td>");
-	}
+		write_thresholds(host, &group_item->item, summary.thresholds, out);
 	if (columns.guessing)
 		irt_estimate_cell(host, out, summary.guessing);
 	if (columns.upper)

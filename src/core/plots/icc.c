@@ -49,10 +49,14 @@ view_at(const IrtPlotScope *scope, const IrtIccOptions *icc, int first)
 	IrtView view = {scope, icc, first, irt_scope_item_end(scope, first), .kind = icc->curves};
 
 	view.grouped = view.end > first + 1 || splits_dots(icc);
+
+	/* A curve for each category of each group, or for each count or score, would be too many. */
+	const bool summed = view.grouped || irt_family_has_one_intercept(item->family);
+
 	if (view.kind == IRT_CURVES_AUTO)
-		view.kind = two && ordered            ? IRT_CURVES_BOUNDARY
-					: view.grouped && ordered ? IRT_CURVES_EXPECTED
-											  : IRT_CURVES_CATEGORY;
+		view.kind = two && ordered      ? IRT_CURVES_BOUNDARY
+					: summed && ordered ? IRT_CURVES_EXPECTED
+										: IRT_CURVES_CATEGORY;
 	if (view.kind == IRT_CURVES_BOUNDARY && !ordered)
 		view.kind = IRT_CURVES_CATEGORY;
 	view.lowest = view.kind == IRT_CURVES_BOUNDARY;

@@ -96,10 +96,9 @@ irt_figure_options(IrtHost *host, const IrtDistractors *distractors, const IrtPl
 	if (distractors->no_thetas || n < 1 || n > IRT_MAX_PLOTTED_ITEMS)
 		return NULL;
 
-	IrtFigure *figure = irt_figure_new(host, n, options->width);
+	IrtFigure *figure =
+		irt_figure_new(host, n, options->width, "Options by ability", options->title);
 
-	figure->name = "Options by ability";
-	figure->title = !options->title ? figure->name : options->title[0] ? options->title : NULL;
 	figure->panel_height = options->height;
 	for (int i = 0; i < n; i++)
 	{

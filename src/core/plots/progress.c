@@ -2,9 +2,10 @@
 
 #include <math.h>
 
+#include "core/model/estimates.h"
+
 /* A longer history shows only every so many attempts. */
 #define MOST_POINTS 1000
-#define LIMIT_IN_SES 1.959963984540054
 
 static void
 add_ability(IrtHost *host, const IrtProgress *progress, int stride, IrtPanel *panel)
@@ -19,7 +20,7 @@ add_ability(IrtHost *host, const IrtProgress *progress, int stride, IrtPanel *pa
 		for (int point = 0, i = (progress->n - 1) % stride; point < n; point++, i += stride)
 		{
 			x[point] = i + 1;
-			y[point] = progress->theta[i] + side * LIMIT_IN_SES * progress->se[i];
+			y[point] = progress->theta[i] + side * IRT_LIMIT_SES * progress->se[i];
 			low = fmin(low, y[point]);
 			high = fmax(high, y[point]);
 		}
@@ -65,10 +66,8 @@ IrtFigure *
 irt_figure_progress(IrtHost *host, const IrtProgress *progress, const char *title, double width)
 {
 	const int stride = (progress->n + MOST_POINTS - 1) / MOST_POINTS;
-	IrtFigure *figure = irt_figure_new(host, 2, width);
+	IrtFigure *figure = irt_figure_new(host, 2, width, "A student's progress", title);
 
-	figure->name = "A student's progress";
-	figure->title = !title ? figure->name : title[0] ? title : NULL;
 	figure->n_columns = 1;
 	figure->panel_height = 170;
 	if (stride > 1)

@@ -159,10 +159,9 @@ irt_scope_figure(const IrtPlotScope *scope, int n_panels, const char *title)
 {
 	const IrtPlotOptions *options = scope->options;
 	const IrtModel *model = scope->model;
-	IrtFigure *figure = irt_figure_new(scope->host, n_panels, options->width);
+	IrtFigure *figure =
+		irt_figure_new(scope->host, n_panels, options->width, title, options->title);
 
-	figure->name = title;
-	figure->title = !options->title ? title : options->title[0] ? options->title : NULL;
 	figure->panel_height = options->height;
 	if (model->grouped && options->group != IRT_ALL_GROUPS)
 		irt_figure_remark(scope->host, figure,

@@ -133,6 +133,8 @@ show_item_columns(const IrtPlotScope *scope, const Column *columns, int n, IrtPa
 	for (int c = 0; c < n; c++)
 	{
 		const IrtGroupItem *group_item = &scope->model->group_items[columns[c].first->group_item];
+		/* The steps of a count or a bounded score are too many to tell apart. */
+		const bool alike = irt_family_has_one_intercept(group_item->item.family);
 
 		names[c] = irt_group_item_name(host, scope->model, group_item);
 		places[c] = c;
@@ -142,10 +144,11 @@ show_item_columns(const IrtPlotScope *scope, const Column *columns, int n, IrtPa
 			IrtSeries dot = irt_group_item_series(scope, group_item, "difficulty");
 
 			dot.kind = IRT_DOTS;
-			dot.style = (IrtStyle){t->category, t->category - 1};
+			dot.style = alike ? (IrtStyle){IRT_GREY, 0} : (IrtStyle){t->category, t->category - 1};
 			dot.category = irt_key_text(host, category);
-			dot.legend =
-				polytomous ? irt_format(host, "Into %s", irt_name_in_phrase(host, category)) : NULL;
+			dot.legend = polytomous && !alike
+							 ? irt_format(host, "Into %s", irt_name_in_phrase(host, category))
+							 : NULL;
 			dot.tip = irt_format(host, "%s: %s", names[c], irt_number_text(host, t->theta, 2));
 			dot.n_points = 1;
 			dot.x = &places[c];

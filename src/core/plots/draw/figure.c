@@ -10,12 +10,14 @@
 #define MOST_LEGEND_ENTRIES (2 * IRT_N_STYLES)
 
 IrtFigure *
-irt_figure_new(IrtHost *host, int n_panels, double width)
+irt_figure_new(IrtHost *host, int n_panels, double width, const char *name, const char *title)
 {
 	IrtFigure *figure = IRT_NEW(host, IrtFigure, 1);
 	const int most_columns = IRT_MAX(1, (int) (width / NARROWEST_PANEL));
 	const int n_rows = (n_panels + most_columns - 1) / most_columns;
 
+	figure->name = name;
+	figure->title = !title ? name : title[0] ? title : NULL;
 	figure->width = width;
 	figure->n_panels = n_panels;
 	figure->n_columns = (n_panels + n_rows - 1) / n_rows;

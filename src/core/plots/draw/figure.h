@@ -96,8 +96,9 @@ typedef struct IrtFigure
 	IrtPanel *panels;
 } IrtFigure;
 
-/* With as many columns of empty panels as suit the width. */
-IrtFigure *irt_figure_new(IrtHost *host, int n_panels, double width);
+/* With as many columns of empty panels as suit the width. A NULL title is the name, and "" none. */
+IrtFigure *irt_figure_new(IrtHost *host, int n_panels, double width, const char *name,
+						  const char *title);
 
 /* Adds a sentence to the subtitle. */
 void irt_figure_remark(IrtHost *host, IrtFigure *figure, const char *sentence);
