@@ -162,6 +162,12 @@ take_components(IrtHost *host, IrtConditioning *own, const double *within, doubl
 			irt_add_scaled(components + (size_t) k * n_terms,
 						   vectors[v * n + i] * scales[i] * sqrt(weight / values[v]),
 						   matrix + (size_t) i * n_terms, (size_t) n_terms);
+
+	/* Components have no correlations, so these are the covariates' regressions on them. */
+	double *inverse = IRT_NEW(host, double, (size_t) k *n_terms);
+
+	irt_multiply(k, n_terms, n_terms, 1 / weight, components, false, within, false, 0, inverse);
+	own->inverse = inverse;
 	own->map.n_columns = k;
 	own->map.matrix = components;
 	own->columns = NULL;
@@ -272,7 +278,7 @@ irt_conditioning(IrtHost *host, IrtSource *data, double components)
 	for (int c = 0; c < n; c++)
 		if (own->columns[c] >= 0)
 			matrix[own->columns[c] * n + c] = 1;
-	own->map.matrix = matrix;
+	own->map.matrix = own->inverse = matrix;
 	if (components > 0 && own->map.n_columns > 0 &&
 		!take_components(host, own, within, matrix, components))
 		return NULL;
@@ -327,11 +333,33 @@ widen(IrtHost *host, const IrtModel *model, const void *values, size_t size)
 				  : NULL;
 }
 
-/* A covariate that was left out has a fixed weight of 0. */
-static void
-expand_weights(IrtHost *host, const IrtConditioning *own, IrtModel *model, const double *covariance)
+/*
+ * The weights' errors also have that of the fixed items' unit, which `covariance` lacks. It adds
+ * this share of its square to the variance of each of a factor's weights.
+ */
+static double
+unit_variance(const IrtModel *model, const double *covariance, int factor)
+{
+	const size_t n = (size_t) irt_regression_rows(model);
+	double excess = 0, squares = 0;
+
+	for (size_t row = (size_t) model->n_groups; row < n; row++)
+	{
+		const int place = irt_regression_place(model, factor, (int) row);
+
+		excess += pow(model->latent_se[place], 2) -
+				  covariance[(factor * n + row) * (model->n_factors * n + 1)];
+		squares += model->latent_fixed[place] ? 0 : pow(model->latent[place], 2);
+	}
+	return excess > 0 && squares > 0 ? excess / squares : 0;
+}
+
+/* A covariate that was left out has a fixed weight of 0. Returns the expanded covariance. */
+static double *
+expand_weights(IrtHost *host, const IrtConditioning *own, IrtModel *model, const double *of_columns)
 {
 	const IrtModel narrow = *model;
+	double *covariance = of_columns ? expand_covariance(host, &own->map, model, of_columns) : NULL;
 	const int n = model->n_covariates = own->map.n_terms, n_groups = model->n_groups;
 	const size_t n_rows = (size_t) model->n_factors * irt_regression_rows(model);
 	IrtMapRow *constraints = widen(host, model, narrow.latent_constraints, sizeof(IrtMapRow));
@@ -341,6 +369,9 @@ expand_weights(IrtHost *host, const IrtConditioning *own, IrtModel *model, const
 	model->latent_se = widen(host, model, narrow.latent_se, sizeof(double));
 	model->latent_constraints = constraints;
 	for (int f = 0; f < model->n_factors; f++)
+	{
+		const double of_unit = covariance ? unit_variance(&narrow, of_columns, f) : 0;
+
 		for (int c = 0; c < n; c++)
 		{
 			const int to = irt_regression_place(model, f, n_groups + c);
@@ -354,28 +385,42 @@ expand_weights(IrtHost *host, const IrtConditioning *own, IrtModel *model, const
 				fixed &= own->map.matrix[k * n + c] == 0 || narrow.latent_fixed[first + k];
 			}
 			model->latent_fixed[to] = fixed;
-			if (model->latent_se && covariance && !fixed)
-				model->latent_se[to] = sqrt(fmax(covariance[row * (n_rows + 1)], 0));
+			if (covariance && !fixed)
+				model->latent_se[to] = sqrt(fmax(covariance[row * (n_rows + 1)], 0) +
+											of_unit * pow(model->latent[to], 2));
 			if (constraints && own->columns && own->columns[c] >= 0)
 				constraints[to] = narrow.latent_constraints[first + own->columns[c]];
 		}
+	}
 	if (!model->population)
 		model->population =
 			IRT_COPY(host, double, model->latent, (size_t) n_groups *irt_group_size(model));
+	return covariance;
+}
+
+/* The covariates nearest to their means whose columns are at this centre. */
+static const double *
+expand_centre(IrtHost *host, const IrtConditioning *own, const double *centre)
+{
+	const size_t n = (size_t) own->map.n_terms;
+	const double *means = irt_centre_of(host, own->source.margins);
+	double *covariates = irt_centre_of(host, own->data->margins);
+
+	for (int k = 0; k < own->map.n_columns; k++)
+		irt_add_scaled(covariates, centre[k] - means[k], own->inverse + k * n, n);
+	return covariates;
 }
 
 void
 irt_conditioning_finish(IrtHost *host, const IrtConditioning *conditioning, IrtModel *model,
-						double *covariance)
+						double *covariance, const double *centre)
 {
 	if (conditioning->map.matrix)
 	{
-		covariance =
-			covariance ? expand_covariance(host, &conditioning->map, model, covariance) : NULL;
-		expand_weights(host, conditioning, model, covariance);
+		covariance = expand_weights(host, conditioning, model, covariance);
+		centre = expand_centre(host, conditioning, centre);
 	}
 	model->terms = conditioning->map.terms;
 	if (covariance)
-		irt_regression_error_set(host, model, covariance,
-								 irt_centre_of(host, conditioning->data->margins));
+		irt_regression_error_set(host, model, covariance, centre);
 }

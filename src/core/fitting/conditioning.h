@@ -15,8 +15,9 @@ typedef struct IrtConditioning
 	IrtSource source; /* whose covariates are the columns */
 	IrtSource *data;
 	IrtCovariateMap map;
-	const int *columns;  /* by covariate: its column or -1. NULL for components */
-	IrtKeyList left_out; /* but for the first level of each variable, which always is */
+	const int *columns;    /* by covariate: its column or -1. NULL for components */
+	const double *inverse; /* laid out as the map's matrix: covariates that give each column */
+	IrtKeyList left_out;   /* but for the first level of each variable, which always is */
 } IrtConditioning;
 
 /* `components` is the share of the covariates' variance to keep, or 0 for the covariates
@@ -25,10 +26,10 @@ IrtConditioning *irt_conditioning(IrtHost *host, IrtSource *data, double compone
 
 /*
  * Rewrites a model of the columns in the data's covariates, with its regression error.
- * `covariance` is of its centred means and its weights, laid out as in regression_error.h, or NULL.
- * It is destroyed.
+ * `covariance` is of its weights and of its means at the columns' `centre`, laid out as in
+ * regression_error.h, or NULL. It is destroyed.
  */
 void irt_conditioning_finish(IrtHost *host, const IrtConditioning *conditioning, IrtModel *model,
-							 double *covariance);
+							 double *covariance, const double *centre);
 
 #endif

@@ -129,7 +129,7 @@ irt_estimate_setup(IrtSource *source, IrtSetup *setup, const IrtEarlier *earlier
 					   .weight_scale = setup->weight_scale,
 					   .fraction = 1};
 	if (!irt_search_roughly(search, setup, max_iterations) ||
-		(options->smooth && !irt_smooth_search(search, options, max_iterations)) ||
+		(options->smooth && !irt_smooth_search(search, setup, max_iterations)) ||
 		!search_finely(search, options, max_iterations, summary))
 		return false;
 	summarize(search, options, summary);
@@ -149,10 +149,14 @@ irt_estimate(IrtHost *host, IrtSource *source, const IrtFitOptions *options, Irt
 	IrtConditioning *conditioning = irt_conditioning(host, source, options->components);
 	IrtSetup setup;
 
-	if (!conditioning || !irt_setup(host, conditioning->source.margins, options, &setup) ||
+	/* A smooth trait must also refuse the covariates that would be left out. */
+	if (!conditioning ||
+		!irt_setup(host, options->smooth ? source->margins : conditioning->source.margins, options,
+				   &setup) ||
 		!irt_estimate_setup(&conditioning->source, &setup, NULL, fit))
 		return false;
-	irt_conditioning_finish(host, conditioning, fit->model, fit->regression);
+	irt_conditioning_finish(host, conditioning, fit->model, fit->regression,
+							fit->search->objective.centre);
 	fit->left_out = conditioning->left_out;
 	/* The new answers to a fixed item add nothing to those that it was estimated from. */
 	for (int e = 0; options->fixed && e < fit->model->n_group_items; e++)

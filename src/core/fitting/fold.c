@@ -34,20 +34,6 @@ renumbered(IrtHost *host, const IrtGroupItem *group_item, int first)
 	return rows;
 }
 
-static int
-count_shared(const IrtModel *model)
-{
-	int n = 0;
-
-	for (const IrtGroupItem *group_item = model->group_items;
-		 group_item < model->group_items + model->n_group_items; group_item++)
-		for (int i = 0; group_item->constraints && i < irt_item_n_parameters(&group_item->item);
-			 i++)
-			for (int t = 0; t < group_item->constraints[i].n; t++)
-				n = IRT_MAX(n, group_item->constraints[i].free[t] + 1);
-	return n;
-}
-
 static void
 revise_item(const IrtUpdate *update, int e, IrtGroupItem *before)
 {
@@ -73,7 +59,7 @@ static int
 gather_items(const IrtUpdate *update, IrtKeyedGroupItem *items, int *n)
 {
 	const IrtModel *base = update->base, *fresh = update->fresh;
-	const int first_shared = count_shared(base);
+	const int first_shared = irt_model_n_shared(base);
 	int n_joined = 0;
 
 	for (int e = 0; e < fresh->n_group_items; e++)
@@ -211,6 +197,34 @@ gather_scale_error(const IrtUpdate *update, const IrtModel *model)
 	return error;
 }
 
+/*
+ * The errors are a mixture of the two samples', with degrees of freedom by Satterthwaite (1946). A
+ * person who was sampled alone counts as a cluster. A new item has only the last sample's.
+ */
+static void
+gather_clusters(const IrtFitSummary *before, IrtFitSummary *summary, bool any_new)
+{
+	const IrtFitSummary *const parts[] = {before, summary};
+	double n_clusters = 0, inverse_df = 0;
+
+	if (before->n_clusters == 0 && summary->n_clusters == 0)
+		return;
+	for (int i = 0; i < 2; i++)
+	{
+		const double n = parts[i]->n_persons;
+
+		n_clusters += parts[i]->n_clusters > 0 ? parts[i]->n_clusters : ceil(n);
+		if (parts[i]->design_df > 0)
+			inverse_df +=
+				pow(n / (before->n_persons + summary->n_persons), 2) / parts[i]->design_df;
+	}
+	summary->n_clusters = (int) fmin(n_clusters, IRT_MAX_CLUSTERS);
+
+	const int df = (int) fmin(round(1 / inverse_df), summary->n_clusters - 1);
+
+	summary->design_df = any_new && summary->design_df > 0 ? IRT_MIN(df, summary->design_df) : df;
+}
+
 /* The counts and the log-likelihoods add up. The rest describes the last search. */
 static IrtFitSummary *
 gather_summary(const IrtUpdate *update, int n_joined)
@@ -222,6 +236,7 @@ gather_summary(const IrtUpdate *update, int n_joined)
 	summary->latent_regularized = false;
 	if (!before)
 		return summary;
+	gather_clusters(before, summary, n_joined > 0);
 	summary->specification = before->specification;
 	summary->n_persons += before->n_persons;
 	summary->n_responses += before->n_responses;

@@ -6,6 +6,7 @@
 #include "core/base/vector.h"
 #include "core/fitting/accuracy.h"
 #include "core/fitting/orient.h"
+#include "core/fitting/setup/design.h"
 
 #define N ((size_t) IRT_SHAPE_TERMS)
 
@@ -149,7 +150,7 @@ approach(IrtSearch *search, double tolerance, int max_iterations)
 
 /* A shape's mirror image is as good a start as any other, so the direction is settled first. */
 static bool
-begin(IrtSearch *search, const IrtFitOptions *options, int max_iterations)
+begin(IrtSearch *search, const IrtSetup *setup, int max_iterations)
 {
 	IrtObjective *objective = &search->objective;
 	IrtModel *model = objective->model;
@@ -161,7 +162,8 @@ begin(IrtSearch *search, const IrtFitOptions *options, int max_iterations)
 		return false;
 	irt_orient_factors(objective->host, model);
 	irt_model_free_shapes(objective->host, model);
-	irt_search_begin(search, &options->priors);
+	irt_search_begin(search, &setup->options->priors);
+	irt_design_regularize(setup, objective->map, objective->penalty.weak);
 	irt_accuracy_set(objective, true);
 
 	const IrtRequest request = irt_objective_request(objective, IRT_ASK_GRADIENT);
@@ -214,16 +216,16 @@ sharpen_spikes(IrtSearch *search)
 }
 
 bool
-irt_smooth_search(IrtSearch *search, const IrtFitOptions *options, int max_iterations)
+irt_smooth_search(IrtSearch *search, const IrtSetup *setup, int max_iterations)
 {
-	if (!begin(search, options, max_iterations))
+	if (!begin(search, setup, max_iterations))
 		return false;
 	do
 		if (!approach(search, ROUGH_TOLERANCE, max_iterations))
 			return false;
 	while (widen_priors(search) || sharpen_spikes(search));
 	/* The rough nodes cost half as much, and their maximum is a step or two from the true one. */
-	return approach(search, fmax(options->tolerance, LAST_TOLERANCE), max_iterations);
+	return approach(search, fmax(setup->options->tolerance, LAST_TOLERANCE), max_iterations);
 }
 
 /*

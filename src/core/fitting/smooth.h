@@ -9,10 +9,10 @@
 #define IRT_FITTING_SMOOTH_H
 
 #include "core/fitting/search/search.h"
-#include "core/fitting/setup/options.h"
+#include "core/fitting/setup/setup.h"
 
 /* Goes on from a rough search under a normal trait, until the priors and the knots are chosen. */
-bool irt_smooth_search(IrtSearch *search, const IrtFitOptions *options, int max_iterations);
+bool irt_smooth_search(IrtSearch *search, const IrtSetup *setup, int max_iterations);
 
 /* Counts the shapes by their effective size, and takes their prior out of the summary. */
 void irt_smooth_summarize(const IrtSearch *search, IrtFitSummary *summary);

@@ -26,17 +26,15 @@ rearrange(IrtHost *host, const double *given, int n_given, const int *sources, i
 
 /* A group item as the base model has it, or NULL. */
 static const IrtGroupItem *
-find_anchor(const IrtSetup *setup, const IrtModel *model, int e)
+find_anchor(const IrtSetup *setup, int e)
 {
-	const IrtKey key = model->keys[model->group_items[e].key];
-
-	return setup->items[irt_key_find(setup->margins->items, setup->margins->n_items, key)].anchor;
+	return setup->items[irt_setup_item_of(setup, e)].anchor;
 }
 
 static double *
 anchor_covariance(const IrtSetup *setup, const IrtModel *model, int e)
 {
-	const IrtGroupItem *group_item = &model->group_items[e], *anchor = find_anchor(setup, model, e);
+	const IrtGroupItem *group_item = &model->group_items[e], *anchor = find_anchor(setup, e);
 	const int n = irt_item_n_parameters(&group_item->item);
 	int sources[IRT_MAX_ITEM_PARAMETERS];
 
@@ -137,7 +135,7 @@ excess_variance(const IrtMaximum *maximum, const IrtSetup *setup, const IrtAncho
 		const IrtMark mark = irt_mark(host);
 		const IrtGroupItem *group_item = &maximum->model->group_items[e];
 		const int n = irt_maximum_size(maximum, e);
-		const double growth = find_anchor(setup, maximum->model, e)->n / group_item->n;
+		const double growth = find_anchor(setup, e)->n / group_item->n;
 		double *gradient = IRT_NEW(host, double, (size_t) n *(1 + irt_scale_size(maximum->model)));
 		const double *direction = gradient + (size_t) (1 + row) * n;
 

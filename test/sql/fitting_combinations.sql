@@ -1,0 +1,57 @@
+-- Options of a fit where they meet. Each is tested alone in its own file.
+CREATE FUNCTION draw(person int, item int) RETURNS float8 IMMUTABLE
+RETURN ((hashint4extended(hashint4(item), hashint4extended(person, 1)) & 4294967295) + 0.5) / 4294967296;
+CREATE FUNCTION normal(person int, which int) RETURNS float8 IMMUTABLE
+RETURN sqrt(-2 * ln(draw(person, -2 * which))) * cos(2 * pi() * draw(person, -2 * which - 1));
+CREATE TABLE answers AS
+SELECT person, item, x, w, theta, (draw(person, item) < p)::int AS correct, (draw(person, item) < 0.15 + 0.8 * p)::int AS noisy
+FROM generate_series(1, 1000) person, generate_series(1, 12) item, normal(person, 1) x, normal(person, 2) w,
+     LATERAL (SELECT 0.6 * x + normal(person, 3) AS theta) t, LATERAL (SELECT 1 / (1 + exp((item - 6.5) / 3 - 1.5 * theta)) AS p) l;
+
+-- Plausible values carry the error of the regression. For a person without answers they spread as the residuals do, and
+-- little more, also if one wild value keeps the fit from centring a covariate on its mean.
+CREATE FUNCTION spread(model irt_model, covariates float8[]) RETURNS numeric
+RETURN (SELECT round((var_samp(theta) / (SELECT estimate FROM irt_latent(model) WHERE parameter = 'variance'))::numeric, 1)
+        FROM irt_plausible_values(model, (SELECT irt_pattern(item, NULL::int) FROM answers WHERE person = 1), 1, 10000,
+                                  covariates => covariates));
+SELECT spread(irt_fit(alone), '{0}') AS alone, spread(irt_fit(with_constant), '{1, 0}') AS with_constant,
+       spread(irt_fit(alone, components => 1), '{0}') AS components
+FROM (SELECT irt_responses(person, item, response, 1, NULL, ARRAY[wild]) AS alone,
+             irt_responses(person, item, response, 1, NULL, ARRAY[1, wild]) AS with_constant
+      FROM answers, LATERAL (SELECT CASE person WHEN 1 THEN 1 ELSE correct END AS response,
+                                    CASE person WHEN 1 THEN 999999 ELSE x END AS wild) first) data;
+
+-- With a fixed intercept the fit does not centre at all. The mean is then fixed where the covariate is 0, and has no error there.
+SELECT jsonb_path_query_array(irt_fit(irt_responses(person, item, correct, 1, NULL, ARRAY[1 + x]), 'rasch', constraints =>
+           '[{"rule": "fix", "items": ["6"], "parameter": "intercept", "value": 0}, {"rule": "fix", "parameter": "mean", "value": 0}]')::text::jsonb,
+       'strict $.**.regression_error[0 to 1] ? (@ != 0)') AS errors_of_mean
+FROM answers;
+
+-- A weight has the error of the anchors' unit, whether the covariates are fitted as they are, in part, or as components.
+SELECT covariates, round(se::numeric, 4) AS se
+FROM irt_fit((SELECT irt_responses(person, item, correct) FROM answers WHERE person <= 200)) base,
+     (SELECT irt_responses(person, item, correct, 1, NULL, ARRAY[x, w]) AS plain,
+             irt_responses(person, item, correct, 1, NULL, ARRAY[x, w, 2 * x]) AS collinear FROM answers WHERE person > 200) data,
+     LATERAL (VALUES ('as they are', irt_fit(plain, fixed => base)), ('one left out', irt_fit(collinear, fixed => base)),
+                     ('components', irt_fit(plain, fixed => base, components => 1))) fits (covariates, model), irt_latent(model)
+WHERE term = '1';
+
+-- A smooth trait takes no covariates, even those that would be left out.
+SELECT irt_fit(irt_responses(person, item, correct, 1, NULL, ARRAY[1::float8]), latent => 'smooth') FROM answers;
+
+-- A rater who passes everybody has the same weak prior under a smooth trait.
+SELECT latent, round(estimate::numeric) AS estimate, round(se::numeric, 1) AS se, (irt_summary(model)).status
+FROM (SELECT irt_responses(person, item, CASE WHEN item % 3 = 0 THEN 1 ELSE correct END) AS data FROM answers) d,
+     (SELECT jsonb_object_agg(item, jsonb_build_object('rater', 'r' || item % 3, 'task', 't' || (item - 1) / 3)) AS design
+      FROM generate_series(1, 12) item) i,
+     unnest('{normal, smooth}'::text[]) latent, irt_fit(data, 'rasch', item_design => design, latent => latent) model, irt_effects(model)
+WHERE level = 'r0';
+
+-- The limits of an updated model go by all its persons: a few more neither take its clusters away, nor bring their own.
+CREATE FUNCTION sample(first int, last int, n_clusters int) RETURNS irt_data
+RETURN (SELECT irt_responses(person, item, correct, 1, NULL, NULL::float8[], person % n_clusters)
+        FROM answers WHERE person BETWEEN first AND last);
+SELECT before, added, round(((upper - estimate) / se)::numeric, 2) AS errors_to_limit
+FROM (VALUES (5, NULL), (NULL, 2), (5, 2), (NULL, NULL)) clusters (before, added),
+     irt_parameters(irt_update(irt_fit(sample(1, 980, before)), sample(981, 1000, added)))
+WHERE item = '6' AND parameter = 'intercept';
