@@ -55,3 +55,26 @@ SELECT before, added, round(((upper - estimate) / se)::numeric, 2) AS errors_to_
 FROM (VALUES (5, NULL), (NULL, 2), (5, 2), (NULL, NULL)) clusters (before, added),
      irt_parameters(irt_update(irt_fit(sample(1, 980, before)), sample(981, 1000, added)))
 WHERE item = '6' AND parameter = 'intercept';
+
+-- An item's estimates hold its prior already, so an update by two persons must not apply it again.
+SELECT max(abs(u.discrimination - b.discrimination)) < 0.02 AS slopes_stay, min(u.discrimination_se / b.discrimination_se) > 0.98 AS errors_stay
+FROM irt_fit(sample(1, 800, NULL), priors => '{"slope": {"normal": [0.5, 0.2]}}') base,
+     irt_items(base) b JOIN irt_items(irt_update(base, sample(801, 802, NULL))) u USING (item);
+
+-- Tied parameters have their pooled prior once, which leaves the other items with only some of its terms.
+SELECT (irt_summary(model)).converged, max(abs(estimate - (6.5 - item::int) / 3) / se) < 3 AS intercepts_recovered
+FROM irt_fit((SELECT irt_responses(person, item, noisy, 1, person % 2) FROM answers), '4pl',
+             constraints => '[{"rule": "free", "parameter": "intercept"}]') model, irt_parameters(model)
+WHERE parameter = 'intercept' GROUP BY model;
+SELECT (irt_summary(irt_fit(irt_responses(person, item, correct + (draw(person, item + 100) < 1 / (1 + exp(-theta - (item <= 6)::int * w)))::int), 'grm',
+           factors => '{"a": [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12], "b": [1, 2, 3, 4, 5, 6]}',
+           constraints => '[{"rule": "equal", "items": ["1", "2"], "factors": ["a"], "parameter": "slope"}]'))).converged
+FROM answers WHERE person <= 90;
+
+-- Half of these items are thin, so the fit pools all of them. An adaptive test must not draw the slopes of the others in again:
+-- its error is the same as if they were thin too.
+SELECT abs(as_fitted.se / all_thin.se - 1) < 1e-9 AS drawn_in_once
+FROM irt_fit((SELECT irt_responses(person, item, correct) FROM answers WHERE person <= 150 AND (item % 2 = 0 OR person <= 50))) model,
+     (SELECT irt_pattern(item, correct) AS pattern FROM answers WHERE person = 500 AND item <= 10) p,
+     irt_next_item(model, pattern) as_fitted,
+     irt_next_item(regexp_replace(model::text, '"n": ?150', '"n": 50', 'g')::irt_model, pattern) all_thin;

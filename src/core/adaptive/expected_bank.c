@@ -3,10 +3,9 @@
 #include <math.h>
 
 #include "core/base/vector.h"
+#include "core/fitting/setup/pooled.h"
 #include "core/model/scale_error.h"
 
-/* A default fit has already pooled an item with fewer answers; see fitting/setup/pooled.c. */
-#define POOLED_BELOW 100
 /* A mean and a spread use up three items, as in the James-Stein estimate, and fewer than this leave
  * too little. */
 #define FEWEST_SLOPES 5
@@ -22,32 +21,22 @@ typedef struct SlopeSizes
 	double mean, variance;
 } SlopeSizes;
 
-static bool
-was_pooled(const IrtModel *model, const IrtGroupItem *group_item)
-{
-	const IrtFamily *family = group_item->item.family;
-
-	return model->fit && !model->fit->priors.given &&
-		   model->fit->priors.by_role[IRT_SLOPE].kind != IRT_PRIOR_NONE &&
-		   (group_item->n < POOLED_BELOW ||
-			(irt_family_has(family, IRT_GUESSING) &&
-			 irt_family_restriction(family, IRT_GUESSING) == IRT_FREE));
-}
-
-/* The error variance of a slope that is to be drawn in; 0 for any other. */
+/* The error variance of a slope that is to be drawn in; 0 for one that its fit has pooled already.
+ */
 static double
-slope_error(const IrtModel *model, const IrtGroupItem *group_item, int factor)
+slope_error(const bool *pooled, const IrtGroupItem *group_item, int factor)
 {
 	const size_t n = (size_t) irt_item_n_parameters(&group_item->item);
 
-	if (!group_item->covariance || was_pooled(model, group_item))
+	if (!group_item->covariance || pooled[group_item->key])
 		return 0;
 	return group_item->covariance[factor * (n + 1)];
 }
 
 /* By moments, with each slope weighted by its precision. False if there are too few slopes. */
 static bool
-estimate_sizes(IrtHost *host, const IrtModel *model, int factor, SlopeSizes *sizes)
+estimate_sizes(IrtHost *host, const IrtModel *model, const bool *pooled, int factor,
+			   SlopeSizes *sizes)
 {
 	double *slopes = IRT_NEW_RAW(host, double, model->n_group_items);
 	double *errors = IRT_NEW_RAW(host, double, model->n_group_items);
@@ -56,7 +45,7 @@ estimate_sizes(IrtHost *host, const IrtModel *model, int factor, SlopeSizes *siz
 	for (int e = 0; e < model->n_group_items; e++)
 	{
 		slopes[n] = fabs(model->group_items[e].item.parameters[factor]);
-		errors[n] = slope_error(model, &model->group_items[e], factor);
+		errors[n] = slope_error(pooled, &model->group_items[e], factor);
 		n += errors[n] > 0;
 	}
 	*sizes = (SlopeSizes){0, 1};
@@ -195,6 +184,7 @@ irt_expected_bank(IrtHost *host, const IrtModel *model)
 
 	IrtModel *bank = irt_model_copy(host, model);
 	const IrtMark mark = irt_mark(host);
+	const bool *pooled = irt_pooled_items(host, model);
 
 	remove_scale_error(host, bank);
 	bank->scale_error = NULL;
@@ -203,10 +193,10 @@ irt_expected_bank(IrtHost *host, const IrtModel *model)
 	{
 		SlopeSizes sizes;
 
-		if (!estimate_sizes(host, bank, f, &sizes))
+		if (!estimate_sizes(host, bank, pooled, f, &sizes))
 			continue;
 		for (int e = 0; e < bank->n_group_items; e++)
-			if (slope_error(bank, &bank->group_items[e], f) > 0)
+			if (slope_error(pooled, &bank->group_items[e], f) > 0)
 				draw_in(&bank->group_items[e], f, sizes);
 	}
 	for (int e = 0; e < bank->n_group_items; e++)

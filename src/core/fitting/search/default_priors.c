@@ -39,7 +39,10 @@ prior_for(const IrtObjective *objective, const IrtPriors *priors, int parameter)
 {
 	const IrtRole role = objective->map->roles[parameter];
 
-	if (role == IRT_LATENT_ROLE)
+	/* An earlier fit's estimates have their priors in them already. */
+	if (role == IRT_LATENT_ROLE ||
+		(objective->earlier &&
+		 objective->earlier->items[objective->map->users[parameter]].precision))
 		return (IrtPrior){IRT_PRIOR_NONE};
 	if (!priors->given)
 		return default_prior(objective, parameter);

@@ -152,17 +152,22 @@ static void
 turn_asymptotes(IrtPooling *pooling, int e)
 {
 	const IrtItem *item = &pooling->model->group_items[e].item;
-	IrtTerm *lower = pooling->terms + pooling->first_term[e + 1] - 2, *upper = lower + 1;
 
 	if (!irt_family_has(item->family, IRT_UPPER) || pooling->model->exploratory)
 		return;
 
 	const bool reversed = irt_sum(item->parameters, (size_t) item->n_factors) < 0;
 
-	lower->kind = reversed ? IRT_TERM_SLIPPING : IRT_TERM_GUESSING;
-	upper->kind = reversed ? IRT_TERM_GUESSING : IRT_TERM_SLIPPING;
-	lower->centre = irt_centre_index(lower->kind, 0);
-	upper->centre = irt_centre_index(upper->kind, 0);
+	for (int t = pooling->first_term[e]; t < pooling->first_term[e + 1]; t++)
+	{
+		IrtTerm *term = &pooling->terms[t];
+		const bool is_upper = term->own[irt_item_find(item, IRT_UPPER, -1)] != 0;
+
+		if (term->kind != IRT_TERM_GUESSING && term->kind != IRT_TERM_SLIPPING)
+			continue;
+		term->kind = is_upper == reversed ? IRT_TERM_GUESSING : IRT_TERM_SLIPPING;
+		term->centre = irt_centre_index(term->kind, 0);
+	}
 }
 
 /* Where the direction is in doubt, or the factors may be rotated, the bank's slope stands in. */
@@ -184,7 +189,9 @@ irt_pooling_follow_direction(IrtPooling *pooling, int e)
 		double direction = pooling->model->exploratory ? 0 : copysign(1, item->parameters[f]);
 		double size = irt_item_typical_slope(item);
 
-		if (slope->kind == IRT_TERM_SLOPE && pooling->centres[slope->centre].value != 0)
+		/* A slope that is tied to an earlier item's has no term here. */
+		if (slope->centre == irt_centre_index(IRT_TERM_SLOPE, f) &&
+			pooling->centres[slope->centre].value != 0)
 		{
 			direction = slope->direction;
 			size = 1 / fabs(slope->rate[f] * pooling->centres[slope->centre].value);

@@ -3,6 +3,8 @@
  * of answers alone, so a well-measured test has plain maximum-likelihood estimates whatever they
  * turn out to be.
  */
+#include "core/fitting/setup/pooled.h"
+
 #include <math.h>
 
 #include "core/fitting/setup/setup.h"
@@ -24,12 +26,10 @@
 #define THIN_PER_ITEM 0.25
 #define THIN_PER_PERSON 0.1
 
-/* The number of answers below which an item is pooled. */
+/* The number of answers below which an item is pooled. A fixed item's are given as infinite. */
 static double
-pooled_below(const IrtSetup *setup)
+pooled_below(const double *answers, int n_items, double n_persons)
 {
-	const int n_items = setup->margins->n_items;
-	const double n_persons = irt_margins_weight(setup->margins) * setup->weight_scale;
 	/* Half an answer keeps the rounding of weights from deciding. */
 	const double least =
 		(n_items > MANY_ITEMS_A_PERSON * n_persons ? WELL_ANSWERED_AMONG_MANY : WELL_ANSWERED) -
@@ -37,8 +37,17 @@ pooled_below(const IrtSetup *setup)
 	int n_thin = 0;
 
 	for (int i = 0; i < n_items; i++)
-		n_thin += !setup->items[i].anchor && irt_setup_answers(setup, i, NULL) < least;
+		n_thin += answers[i] < least;
 	return n_thin >= fmin(THIN_PER_ITEM * n_items, THIN_PER_PERSON * n_persons) ? INFINITY : least;
+}
+
+/* No number of answers makes an easy item's own guessing well measured. */
+static bool
+guesses(const IrtFamily *family, double answers)
+{
+	return irt_family_has(family, IRT_GUESSING) &&
+		   (irt_family_restriction(family, IRT_GUESSING) == IRT_FREE ||
+			answers < WELL_ANSWERED_WITH_GUESSING - 0.5);
 }
 
 /* The categories of the family's best-answered item that has more than one. */
@@ -82,19 +91,66 @@ irt_setup_pooled(IrtSetup *setup)
 	if (setup->options->priors.given)
 		return;
 
-	const double below = pooled_below(setup);
+	const int n_items = setup->margins->n_items;
+	double *answers = IRT_NEW_RAW(setup->host, double, n_items);
+
+	for (int i = 0; i < n_items; i++)
+		answers[i] = setup->items[i].anchor ? INFINITY : irt_setup_answers(setup, i, NULL);
+
+	const double below =
+		pooled_below(answers, n_items, irt_margins_weight(setup->margins) * setup->weight_scale);
 
 	for (int i = 0; i < setup->margins->n_items; i++)
 	{
 		IrtItemSetup *item = &setup->items[i];
-		const double answers = irt_setup_answers(setup, i, NULL);
-		/* No number of answers makes an easy item's own guessing well measured. */
-		const bool guesses = !item->constant && irt_family_has(item->family, IRT_GUESSING) &&
-							 (irt_family_restriction(item->family, IRT_GUESSING) == IRT_FREE ||
-							  answers < WELL_ANSWERED_WITH_GUESSING - 0.5);
 
-		item->pooled = !item->anchor && (guesses || answers < below);
+		item->pooled = !item->anchor && (answers[i] < below ||
+										 (!item->constant && guesses(item->family, answers[i])));
 	}
 	for (int f = 0; irt_family_at(f); f++)
 		admit_constant_items(setup, irt_family_at(f));
+}
+
+static double
+answers_to(const IrtModel *model, int item)
+{
+	double n = 0;
+
+	for (int e = model->first_group_item[item]; e < model->first_group_item[item + 1]; e++)
+		n += model->group_items[e].n;
+	return n;
+}
+
+bool *
+irt_pooled_items(IrtHost *host, const IrtModel *model)
+{
+	bool *pooled = IRT_NEW(host, bool, model->n_items);
+
+	if (!model->fit || model->fit->priors.given ||
+		model->fit->priors.by_role[IRT_INTERCEPT].kind == IRT_PRIOR_NONE)
+		return pooled;
+
+	double *answers = IRT_NEW_RAW(host, double, model->n_items + model->n_constant);
+	int n = 0;
+
+	/* An item design adds items that were not in the data. */
+	for (int i = 0; i < model->n_items; i++)
+		if (!irt_group_item_estimated(&model->group_items[model->first_group_item[i]]))
+			answers[n++] = INFINITY;
+		else if (answers_to(model, i) > 0)
+			answers[n++] = answers_to(model, i);
+	for (int i = 0; i < model->n_constant; i++)
+		answers[n++] = model->constant[i].n;
+
+	const double below = pooled_below(answers, n, model->fit->n_persons);
+
+	for (int i = 0; i < model->n_items; i++)
+	{
+		const IrtGroupItem *first = &model->group_items[model->first_group_item[i]];
+		const double own = answers_to(model, i);
+
+		pooled[i] = own < (irt_group_item_estimated(first) ? below : WELL_ANSWERED - 0.5) ||
+					guesses(first->item.family, own);
+	}
+	return pooled;
 }
