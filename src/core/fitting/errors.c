@@ -8,7 +8,6 @@
 #include "core/fitting/errors/anchors.h"
 #include "core/fitting/errors/store.h"
 #include "core/fitting/setup/design.h"
-#include "core/fitting/errors/regression.h"
 
 /*
  * With several factors, the points of all patterns' samples together, and the limits for one
@@ -54,6 +53,55 @@ irt_errors_check(IrtHost *host, const IrtFitOptions *options, const IrtParameter
 						"the model has %d parameters; the limit for observed information is %d",
 						map->n_free, IRT_MAX_OBSERVED_PARAMETERS);
 	return true;
+}
+
+static bool
+is_by_clusters(const IrtObjective *objective, const IrtFitOptions *options)
+{
+	return options->se == IRT_SE_AUTO &&
+		   objective->map->n_free > (objective->model->n_factors > 1
+										 ? IRT_AUTO_OBSERVED_PARAMETERS_SEVERAL
+										 : IRT_AUTO_OBSERVED_PARAMETERS);
+}
+
+static bool
+is_sandwich(const IrtObjective *objective, const IrtFitOptions *options)
+{
+	return objective->source->margins->clusters.n > 0 || options->weighting == IRT_SAMPLING_WEIGHTS;
+}
+
+/* The values that irt_terms_on_grid() tabulates: derivatives, log-probabilities and counts. */
+static size_t
+table_values(const IrtModel *model, const IrtQuadrature *quadrature)
+{
+	size_t n_rows = 0;
+
+	for (int e = 0; model->n_factors == 1 && e < model->n_group_items; e++)
+	{
+		const IrtItem *item = &model->group_items[e].item;
+
+		if (irt_group_item_estimated(&model->group_items[e]))
+			n_rows += (size_t) item->n_categories * (irt_item_n_parameters(item) + 2);
+	}
+	return n_rows * irt_quadrature_size(model, quadrature) / IRT_MAX(quadrature->interpolated, 1);
+}
+
+void
+irt_errors_require_memory(const IrtObjective *objective, const IrtFitOptions *options)
+{
+	const IrtModel *model = objective->model;
+	const size_t n = (size_t) objective->map->n_free;
+	const size_t matrix = is_by_clusters(objective, options) ? 0 : n * n,
+				 tables = table_values(model, &objective->quadrature);
+	const IrtMark mark = irt_mark(objective->host);
+
+	/* A sandwich has a second matrix in the pass, and a third once the tables are gone. */
+	if (options->se != IRT_SE_NONE)
+		irt_alloc_raw(objective->host,
+					  is_sandwich(objective, options) ? 2 * matrix + IRT_MAX(matrix, tables)
+													  : matrix + tables,
+					  sizeof(double));
+	irt_release(objective->host, mark);
 }
 
 /*
@@ -332,10 +380,8 @@ estimate(Estimation *job, const IrtSetup *setup, IrtFit *fit, const char **metho
 	const IrtModel *model = maximum->model;
 	const int n = maximum->map->n_free;
 	const bool clustered = setup->margins->clusters.n > 0;
-	const bool sandwich = clustered || setup->options->weighting == IRT_SAMPLING_WEIGHTS;
-	const bool by_clusters = setup->options->se == IRT_SE_AUTO &&
-							 n > (model->n_factors > 1 ? IRT_AUTO_OBSERVED_PARAMETERS_SEVERAL
-													   : IRT_AUTO_OBSERVED_PARAMETERS);
+	const bool sandwich = is_sandwich(maximum->objective, setup->options);
+	const bool by_clusters = is_by_clusters(maximum->objective, setup->options);
 
 	if (maximum->host->progress)
 		maximum->host->progress(maximum->host, "irt_fit: standard errors");
@@ -361,8 +407,7 @@ estimate(Estimation *job, const IrtSetup *setup, IrtFit *fit, const char **metho
 		return true;
 	}
 	irt_errors_store(maximum, &job->joint, job->covariance, &job->stats);
-	fit->regression =
-		irt_regression_covariance(maximum->host, model, job->joint.map, job->covariance);
+	fit->regression = irt_errors_of_regression(maximum, &job->joint, job->covariance);
 	fit->covariance = by_clusters ? NULL : free_covariance(job);
 	if (clustered)
 		*method = by_clusters ? "clustered_item_blocks" : "clustered";

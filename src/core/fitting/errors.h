@@ -10,6 +10,13 @@
 bool irt_errors_check(IrtHost *host, const IrtFitOptions *options, const IrtParameterMap *map);
 
 /*
+ * Standard errors come last and can need more memory than the search. This asks the host for the
+ * least that they will take on the objective's nodes, and gives it back untouched. A host without
+ * that much does not return, so no search is wasted.
+ */
+void irt_errors_require_memory(const IrtObjective *objective, const IrtFitOptions *options);
+
+/*
  * Makes the setup's reported model from the search's, with its errors. Fills in the fit's
  * covariance, and the name of the method.
  */

@@ -8,7 +8,6 @@
 #include "core/fitting/clustered.h"
 #include "core/fitting/conditioning.h"
 #include "core/fitting/errors.h"
-#include "core/fitting/memory.h"
 #include "core/fitting/orient.h"
 #include "core/fitting/rough.h"
 #include "core/fitting/smooth.h"

@@ -5,6 +5,7 @@
 #include "core/base/linalg.h"
 #include "core/base/vector.h"
 #include "core/fitting/setup/centre.h"
+#include "core/model/regression_error.h"
 #include "core/model/scale_error.h"
 
 /* The shifts of a general factor and of its specific ones move the items alike. */
@@ -321,6 +322,27 @@ irt_errors_store(const IrtMaximum *maximum, const IrtJoint *joint, const double 
 	store_latent(&errors);
 	store_changes(&errors);
 	maximum->model->scale_error = scale_error(&errors);
+}
+
+double *
+irt_errors_of_regression(const IrtMaximum *maximum, const IrtJoint *joint, const double *covariance)
+{
+	const Errors errors = {maximum, joint->map, covariance};
+	const IrtModel *model = maximum->model;
+	const int n_rows = irt_regression_rows(model), n = model->n_factors * n_rows;
+	const IrtMapRow *latent = irt_latent_rows(joint->map, model);
+	double *matrix = IRT_NEW_RAW(maximum->host, double, (size_t) n *n), *next = matrix;
+
+	for (int i = 0; i < n; i++)
+	{
+		const IrtMapRow *row = latent + irt_regression_place(model, i / n_rows, i % n_rows);
+
+		maximum->host->poll(maximum->host);
+		for (int j = 0; j < n; j++)
+			*next++ = covariance_of(&errors, row,
+									latent + irt_regression_place(model, j / n_rows, j % n_rows));
+	}
+	return matrix;
 }
 
 void

@@ -12,6 +12,10 @@
 void irt_errors_store(const IrtMaximum *maximum, const IrtJoint *joint, const double *covariance,
 					  const IrtStats *observed);
 
+/* Of the means and weights, laid out as in model/regression_error.h. It belongs to the host. */
+double *irt_errors_of_regression(const IrtMaximum *maximum, const IrtJoint *joint,
+								 const double *covariance);
+
 /* Gives a copy of that model the errors that it will have once it is not centred. */
 void irt_errors_uncentre(const IrtMaximum *maximum, const IrtJoint *joint, const double *covariance,
 						 IrtModel *copy);
