@@ -13,8 +13,8 @@
 
 /*
  * A parameter that n persons decide adds about 1 + EXCESS / n to the ratio (Bartlett, 1937). It is
- * about 1.5 for a Rasch item and 3 to 6 for others, but more where a factor has few answers. A
- * rejection must stand at three times that. test/calibration/invariance.sql holds these.
+ * about 1.5 for a Rasch item and 3 to 6 for others, but more for a slope if its factor has few
+ * answers. A rejection must stand at three times that. test/calibration/invariance.sql holds these.
  */
 #define EXCESS 4.0
 #define FEW_ANSWERS 8.0
@@ -25,39 +25,62 @@
 
 #define LEVEL 0.05
 
-/* The sum of 1 / n over the parameters that one group item or group has to itself. */
+/* By free parameter: the persons who answered the items that use it, or who are in its group. */
+static const double *
+count_persons(IrtHost *host, const IrtModel *model, const IrtParameterMap *map)
+{
+	double *persons = IRT_NEW(host, double, map->n_free);
+	int *counted_to = IRT_NEW(host, int, map->n_free);
+
+	for (int e = 0; e < model->n_group_items; e++)
+		for (int i = map->first_full[e]; i < map->first_full[e + 1]; i++)
+			for (int t = 0; t < map->rows[i].n; t++)
+			{
+				const int free = map->rows[i].free[t];
+
+				persons[free] += counted_to[free] > e ? 0 : model->group_items[e].n;
+				counted_to[free] = e + 1;
+			}
+	for (int g = 0; g < model->n_groups; g++)
+		for (int free = map->first_free[model->n_group_items + g];
+			 free < map->first_free[model->n_group_items + g + 1]; free++)
+			persons[free] = model->group_n[g];
+	return persons;
+}
+
+/* How much more than 1 each a model's parameters may be expected to add to the ratio, in all. */
 static double
-parameters_per_person(IrtHost *host, const IrtModel *model)
+expected_excess(IrtHost *host, const IrtModel *model, double slope_factor)
 {
 	const IrtMark mark = irt_mark(host);
 	const IrtParameterMap *map = irt_map_new(host, model);
+	const double *persons = count_persons(host, model, map);
 	double sum = 0;
 
-	for (int b = 0; b < map->n_blocks; b++)
-		sum += (map->first_free[b + 1] - map->first_free[b]) /
-			   fmax(1, b < model->n_group_items ? model->group_items[b].n
-												: model->group_n[b - model->n_group_items]);
+	for (int free = 0; free < map->n_free; free++)
+		if (persons[free] > 0)
+			sum += (map->roles[free] == IRT_SLOPE ? slope_factor : 1) * EXCESS / persons[free];
 	irt_release(host, mark);
 	return sum;
 }
 
-/* How far the mean of the ratio may be expected to lie above its degrees of freedom. */
 static double
-expected_excess(IrtHost *host, const IrtModel *small, const IrtModel *large)
+slope_factor(const IrtModel *model)
 {
 	double answers = 0;
 
-	for (int e = 0; e < large->n_group_items; e++)
-		answers += large->group_items[e].n / (large->fit->n_persons * large->n_factors);
-	return EXCESS * pow(fmax(1, FEW_ANSWERS / answers), 2) *
-		   (parameters_per_person(host, large) - parameters_per_person(host, small));
+	for (int e = 0; e < model->n_group_items; e++)
+		answers += model->group_items[e].n / (model->fit->n_persons * model->n_factors);
+	return pow(fmax(1, FEW_ANSWERS / answers), 2);
 }
 
 IrtComparison
 irt_ratio_test(IrtHost *host, const IrtModel *small, const IrtModel *large, double df)
 {
 	const double chi2 = fmax(0, 2 * (large->fit->loglik - small->fit->loglik));
-	const double p = irt_chi2_upper(chi2, df), excess = expected_excess(host, small, large);
+	const double p = irt_chi2_upper(chi2, df), factor = slope_factor(large);
+	const double excess =
+		expected_excess(host, large, factor) - expected_excess(host, small, factor);
 
 	if (excess <= HARMLESS_EXCESS * sqrt(2 * df))
 		return (IrtComparison){chi2, df, p};
