@@ -93,10 +93,14 @@ irt_widen_families(IrtHost *host, IrtSource *source, IrtFitOptions *options, Irt
 			return false;
 		if (!fits_better(trial.model->fit, fit->model->fit))
 			continue;
-		options->item_families = wider.item_families;
-		options->start = trial.model;
-		if (!irt_estimate(host, source, options, fit))
+		/* A short search has not learnt its priors, and may owe its gain to that. */
+		wider.start = trial.model;
+		if (!irt_estimate(host, source, &wider, &trial))
 			return false;
+		if (!fits_better(trial.model->fit, fit->model->fit))
+			continue;
+		*options = wider;
+		*fit = trial;
 	}
 	return true;
 }
