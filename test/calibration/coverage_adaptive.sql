@@ -5,16 +5,23 @@ INSERT INTO conditions (condition, family, design, n_items, n_persons, length, q
 VALUES ('2pl, 300 answers an item', '2pl', 'adaptive', 100, 1500, 20, 0, 20),
        ('2pl, 100 answers an item', '2pl', 'adaptive', 300, 1500, 20, 0, 20),
        ('2pl, 33 answers an item', '2pl', 'adaptive', 600, 1000, 20, 6, 20),
-       ('2pl, 7 answers an item', '2pl', 'adaptive', 1500, 500, 20, 6, 10),
+       ('2pl, 7 answers an item', '2pl', 'adaptive', 1500, 500, 20, 0, 10),
        ('2pl, most informative items', '2pl', 'adaptive', 400, 600, 25, 0, 20),
        ('3pl, 600 answers an item', '3pl', 'adaptive', 100, 3000, 20, 0, 10),
        ('3pl, 100 answers an item', '3pl', 'adaptive', 300, 1500, 20, 0, 10),
+       ('2pl, long tests', '2pl', 'adaptive', 500, 200, 60, 0, 0),
        ('2pl, 3 answers an item', '2pl', 'adaptive', 600, 100, 20, 0, 0);
 
--- Too few answers for the level of guessing, or for the size of the slopes, show in the status.
 DO $$ BEGIN
+    -- Too few answers for the level of guessing, or for the size of the slopes, show in the status.
     ASSERT (SELECT bool_and(status ~ 'regularized') FROM conditions, irt_summary(irt_fit(sample(condition, 1), family, se => 'none'))
             WHERE condition IN ('3pl, 100 answers an item', '2pl, 3 answers an item'));
+    -- No sample of the thinnest bank may collapse, at any scale of this study.
+    ASSERT (SELECT bool_and(abs(slope - 1.35) < 1.35 / 4)
+            FROM generate_series(1, 6) seed, irt_fit(sample('2pl, 7 answers an item', seed), se => 'none') model,
+                 LATERAL (SELECT avg(estimate) AS slope FROM irt_parameters(model) WHERE parameter = 'slope') mean);
+    -- The tight prior of many items leaves a few persons little to hold the scale with.
+    ASSERT (SELECT se_method = 'observed' FROM irt_summary(irt_fit(sample('2pl, long tests', 1))));
 END $$;
 
 -- Each step takes the most informative of 15 items at the running estimate, so steep items are given far more often than flat ones.

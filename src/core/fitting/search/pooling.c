@@ -220,6 +220,8 @@ add_group_item(IrtPooling *pooling, int e, double *gradient, double *information
 /*
  * A centre is estimated, so the items can move together with it more cheaply than alone: their
  * information loses the outer product of this vector, and of another for the centre's trend.
+ * The derivative of a term in both its item and its centre has a part that is proportional to the
+ * residual. Under the tight prior of aimed items, the information is not definite without it.
  */
 static bool
 find_coupling(const IrtPooling *pooling, const IrtParameterMap *map, int centre, bool trend,
@@ -236,13 +238,19 @@ find_coupling(const IrtPooling *pooling, const IrtParameterMap *map, int centre,
 			if (pooling->pooled[e] && pooling->terms[t].centre == centre)
 			{
 				const int n = map->first_full[e + 1] - map->first_full[e];
+				const IrtTerm *term = &pooling->terms[t];
 
-				irt_term_residual(pooling, e, &pooling->terms[t], &residual);
-				if (trend)
-					residual.centre_derivative *=
-						pooling->terms[t].level - sums->levels / sums->squares;
+				irt_term_residual(pooling, e, term, &residual);
+
+				const double scale = trend ? term->level - sums->levels / sums->squares : 1;
+				const double pull =
+					pooling->aims ? residual.value / residual.variance + term->reaction : 0;
+
 				for (int i = 0; i < n; i++)
-					residual.gradient[i] *= residual.centre_derivative / residual.variance / root;
+					residual.gradient[i] =
+						residual.gradient[i] *
+							(scale * residual.centre_derivative / residual.variance / root) +
+						scale * pull * term->rate[i] / root;
 				irt_rows_add_gradient(map->rows + map->first_full[e], n, residual.gradient,
 									  coupling);
 				any = true;

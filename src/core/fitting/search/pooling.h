@@ -68,9 +68,6 @@ bool irt_pooling_level_coupling(const IrtPooling *pooling, int level, double *co
  */
 double irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats, const IrtAim *aims);
 
-/* After learning: refuses a bank with guessing that only thin adaptive tests have measured. */
-bool irt_pooling_require_support(const IrtPooling *pooling);
-
 /* The prior of a binary item on the first factor, in the form that users give one. */
 IrtPriors irt_pooling_priors(const IrtPooling *pooling);
 

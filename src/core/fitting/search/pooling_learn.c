@@ -44,15 +44,6 @@ static const double usual_sds[IRT_N_TERMS] = {
 #define CLEAR_DIRECTION 3.0
 #define TRACE_OF_VOTE 0.02
 
-/*
- * Takers who are all near an item's level see little of its lower end. Where they have under this
- * share of the population's variance, guessing takes so many answers an item
- * (coverage_adaptive.sql).
- */
-#define NARROW_SPREAD 0.5
-#define ANSWERS_FOR_GUESSING 300
-#define LARGE_BANK 100
-
 #define VARIANCE_STEPS 30
 #define VARIANCE_TOLERANCE 1e-4
 
@@ -379,30 +370,6 @@ aim_locations(IrtPooling *pooling, const IrtAim *aims)
 					aims[e].variance *
 						pow(pooling->centres[term->centre].trend * residual.centre_derivative, 2);
 			}
-}
-
-bool
-irt_pooling_require_support(const IrtPooling *pooling)
-{
-	const IrtModel *model = pooling->model;
-	const int n = model->n_group_items;
-	double answers = 0, spread = 0;
-
-	if (!pooling->aims || model->n_items < LARGE_BANK || model->n_groups > 1)
-		return true;
-	for (int e = 0; e < n; e++)
-	{
-		if (!pooling->pooled[e] || !irt_family_has(model->group_items[e].item.family, IRT_GUESSING))
-			return true;
-		answers += model->group_items[e].n / n;
-		spread += pooling->aims[e].spread / n;
-	}
-	return answers >= ANSWERS_FOR_GUESSING || spread > NARROW_SPREAD ||
-		   IRT_FAIL(pooling->host, IRT_BAD_DATA,
-					"Fit a 2pl, hold calibrated items with fixed, or collect more answers.",
-					"the items were chosen to suit their takers, and %.0f answers an item then "
-					"cannot tell guessing from slopes",
-					answers);
 }
 
 double
