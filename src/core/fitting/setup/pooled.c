@@ -12,8 +12,8 @@
 /* With fewer answers, a typical slope's standard error is as large as a bank's spread of slopes. */
 #define WELL_ANSWERED 100
 
-/* Guessing hides a hard item's slope, even if all items share it (coverage_guessing.sql). */
-#define WELL_ANSWERED_WITH_GUESSING 400
+/* A common guessing hides hard items' slopes, so answers count for less (coverage_guessing.sql). */
+#define WORTH_UNDER_GUESSING 0.25
 
 /*
  * With several items for each person, the few whose estimates run off by chance would outweigh the
@@ -41,13 +41,20 @@ pooled_below(const double *answers, int n_items, double n_persons)
 	return n_thin >= fmin(THIN_PER_ITEM * n_items, THIN_PER_PERSON * n_persons) ? INFINITY : least;
 }
 
+static double
+worth(const IrtFamily *family, double answers)
+{
+	return irt_family_restriction(family, IRT_GUESSING) == IRT_SHARED
+			   ? WORTH_UNDER_GUESSING * answers
+			   : answers;
+}
+
 /* No number of answers makes an easy item's own guessing well measured. */
 static bool
-guesses(const IrtFamily *family, double answers)
+guesses(const IrtFamily *family)
 {
 	return irt_family_has(family, IRT_GUESSING) &&
-		   (irt_family_restriction(family, IRT_GUESSING) == IRT_FREE ||
-			answers < WELL_ANSWERED_WITH_GUESSING - 0.5);
+		   irt_family_restriction(family, IRT_GUESSING) == IRT_FREE;
 }
 
 /* The categories of the family's best-answered item that has more than one. */
@@ -95,7 +102,9 @@ irt_setup_pooled(IrtSetup *setup)
 	double *answers = IRT_NEW_RAW(setup->host, double, n_items);
 
 	for (int i = 0; i < n_items; i++)
-		answers[i] = setup->items[i].anchor ? INFINITY : irt_setup_answers(setup, i, NULL);
+		answers[i] = setup->items[i].anchor
+						 ? INFINITY
+						 : worth(setup->items[i].family, irt_setup_answers(setup, i, NULL));
 
 	const double below =
 		pooled_below(answers, n_items, irt_margins_weight(setup->margins) * setup->weight_scale);
@@ -104,8 +113,8 @@ irt_setup_pooled(IrtSetup *setup)
 	{
 		IrtItemSetup *item = &setup->items[i];
 
-		item->pooled = !item->anchor && (answers[i] < below ||
-										 (!item->constant && guesses(item->family, answers[i])));
+		item->pooled =
+			!item->anchor && (answers[i] < below || (!item->constant && guesses(item->family)));
 	}
 	for (int f = 0; irt_family_at(f); f++)
 		admit_constant_items(setup, irt_family_at(f));
@@ -138,7 +147,8 @@ irt_pooled_items(IrtHost *host, const IrtModel *model)
 		if (!irt_group_item_estimated(&model->group_items[model->first_group_item[i]]))
 			answers[n++] = INFINITY;
 		else if (answers_to(model, i) > 0)
-			answers[n++] = answers_to(model, i);
+			answers[n++] = worth(model->group_items[model->first_group_item[i]].item.family,
+								 answers_to(model, i));
 	for (int i = 0; i < model->n_constant; i++)
 		answers[n++] = model->constant[i].n;
 
@@ -147,10 +157,10 @@ irt_pooled_items(IrtHost *host, const IrtModel *model)
 	for (int i = 0; i < model->n_items; i++)
 	{
 		const IrtGroupItem *first = &model->group_items[model->first_group_item[i]];
-		const double own = answers_to(model, i);
+		const double own = worth(first->item.family, answers_to(model, i));
 
 		pooled[i] = own < (irt_group_item_estimated(first) ? below : WELL_ANSWERED - 0.5) ||
-					guesses(first->item.family, own);
+					guesses(first->item.family);
 	}
 	return pooled;
 }
