@@ -14,6 +14,8 @@ CREATE VIEW failed AS SELECT model FROM models WHERE skill = 'stray';
 SELECT p.* FROM failed, irt_predict(model, '{"1": 1}', '{2}', on_invalid => 'null') p;
 SELECT l.* FROM failed, irt_levels(model, '{"1": 1}', '{0}', on_invalid => 'null') l;
 SELECT v.* FROM failed, irt_plausible_values(model, '{"1": 1}', 1, 1, on_invalid => 'null') v;
+-- A failure is a finding, so it does not end a query over every model.
+SELECT severity, kind, message FROM failed, irt_findings(model);
 SELECT irt_score(model, '{"1": 1}') FROM failed;
 SELECT irt_items(model) FROM failed;
 SELECT irt_rescale(model, 2, 0) FROM failed;

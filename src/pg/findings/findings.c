@@ -52,7 +52,17 @@ PG_MEMOIZED_ENTRY(irt_findings, 0)
 		PG_RETURN_VOID();
 	}
 
-	const IrtModel *model = pg_cached_model(fcinfo, ARG_MODEL)->model;
+	const PgCachedModel *cached = pg_cached_model_or_failure(fcinfo, ARG_MODEL);
+	const IrtFailure *failure = pg_cached_failure(cached);
+
+	if (failure)
+	{
+		put_finding(&rows, 1, "serious", "failed", &nothing,
+					irt_format(host, "The fit failed: %s.", failure->message));
+		PG_RETURN_VOID();
+	}
+
+	const IrtModel *model = cached->model;
 	const IrtData *data =
 		PG_ARGISNULL(ARG_DATA) ? NULL : pg_get_data(host, PG_GETARG_DATUM(ARG_DATA));
 	const IrtRecoding marking = pg_arg_marking(host, fcinfo, ARG_KEY, ARG_BLANK);
