@@ -6,6 +6,7 @@
 #include "core/base/vector.h"
 #include "core/fitting/search/pooling_evidence.h"
 #include "core/fitting/search/pooling_skew.h"
+#include "core/fitting/search/pooling_ties.h"
 
 /*
  * A prior about 0 pulls every nominal slope inwards, and the unit with them. The rest of that pull
@@ -24,6 +25,9 @@ typedef struct Lifting
 {
 	const IrtPooling *pooling;
 	const double *of_answers;
+	/* By group item, and laid out as `of_answers`: those of its copies too, and none for a copy. */
+	double *n_answers;
+	double *of_all_answers;
 	double *lifts;     /* by full parameter */
 	double *reactions; /* by term */
 	/* By factor: what the lifts are to add to the score of its mean, and of its log SD. */
@@ -97,6 +101,22 @@ has_skew(const IrtPooling *pooling, int e)
 								   !pooling->model->exploratory && irt_family_is_ordered(family)));
 }
 
+/* An item that rules repeat in several groups is integrated out once, given all its answers. */
+static void
+gather_copies(const Lifting *job)
+{
+	const size_t *first = job->pooling->map->first_pair;
+
+	for (int e = 0; e < job->pooling->model->n_group_items; e++)
+	{
+		const int original = irt_pooling_original(job->pooling, e);
+
+		job->n_answers[original] += job->pooling->model->group_items[e].n;
+		irt_add_scaled(job->of_all_answers + first[original], 1, job->of_answers + first[e],
+					   first[e + 1] - first[e]);
+	}
+}
+
 static void
 lift_item(Lifting *job, int e, double reliability)
 {
@@ -109,8 +129,9 @@ lift_item(Lifting *job, int e, double reliability)
 	const double variance = irt_quadratic_form(covariance, item->parameters, n_factors);
 	double gradient[IRT_MAX_ITEM_PARAMETERS + IRT_N_MOVES];
 
-	if (!irt_item_skew(pooling, e, job->of_answers + pooling->map->first_pair[e], reliability,
-					   gradient, job->pulls))
+	if (!irt_item_skew(pooling, e, job->n_answers[e],
+					   job->of_all_answers + pooling->map->first_pair[e], reliability, gradient,
+					   job->pulls))
 		return;
 	memcpy(job->lifts + pooling->map->first_full[e], gradient, n * sizeof(double));
 	for (size_t f = 0; f < n_factors; f++)
@@ -354,9 +375,14 @@ irt_pooling_lift(IrtPooling *pooling, const double *of_answers)
 	const IrtModel *model = pooling->model;
 	const IrtMark mark = irt_mark(host);
 	const double reliability = irt_mean_reliability(pooling, of_answers);
-	Lifting job = {pooling, of_answers, IRT_NEW(host, double, pooling->map->n_full),
+	Lifting job = {pooling,
+				   of_answers,
+				   IRT_NEW(host, double, model->n_group_items),
+				   IRT_NEW(host, double, pooling->map->first_pair[model->n_group_items]),
+				   IRT_NEW(host, double, pooling->map->n_full),
 				   IRT_NEW(host, double, pooling->first_term[model->n_group_items])};
 
+	gather_copies(&job);
 	for (int e = 0; e < model->n_group_items; e++)
 	{
 		const IrtMark inner = irt_mark(host);
@@ -364,7 +390,7 @@ irt_pooling_lift(IrtPooling *pooling, const double *of_answers)
 		host->poll(host);
 		for (int t = pooling->first_term[e]; t < pooling->first_term[e + 1]; t++)
 			pooling->terms[t].skew = 0;
-		if (has_skew(pooling, e))
+		if (has_skew(pooling, e) && job.n_answers[e] > 0)
 			lift_item(&job, e, reliability);
 		irt_release(host, inner);
 	}

@@ -348,12 +348,11 @@ pull_centres(const IrtPooling *pooling, int e, const double *shift, double share
 }
 
 bool
-irt_item_skew(const IrtPooling *pooling, int e, const double *of_answers, double reliability,
-			  double *gradient, double *pulls)
+irt_item_skew(const IrtPooling *pooling, int e, double n_answers, const double *of_answers,
+			  double reliability, double *gradient, double *pulls)
 {
 	IrtHost *host = pooling->host;
-	const IrtGroupItem *group_item = &pooling->model->group_items[e];
-	const IrtItem *item = &group_item->item;
+	const IrtItem *item = &pooling->model->group_items[e].item;
 	Takers takers;
 
 	if (irt_item_n_shape(item) > MOST_SHAPE ||
@@ -367,7 +366,7 @@ irt_item_skew(const IrtPooling *pooling, int e, const double *of_answers, double
 
 	evaluate_cells(&cells, &takers, item, rows);
 	for (size_t c = 0; c < cells.n; c++)
-		weights[c] = group_item->n * takers.shares[c % N_TAKERS] /
+		weights[c] = n_answers * takers.shares[c % N_TAKERS] /
 					 (rows[(c + 1) * cells.width - 1] + LEAST_PROBABILITY);
 
 	const IrtOwnRoot root = posterior_root(pooling, e, &cells, rows, weights);

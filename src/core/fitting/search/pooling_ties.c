@@ -24,6 +24,29 @@ place_of_tie(const IrtPooling *pooling, int e, int free)
 	return -1;
 }
 
+int
+irt_pooling_original(const IrtPooling *pooling, int e)
+{
+	const IrtGroupItem *group_items = pooling->model->group_items;
+	const IrtMapRow *rows = pooling->map->rows + pooling->map->first_full[e];
+	const int n = irt_full_size(pooling->map, pooling->model, e);
+	int holder = e;
+
+	for (int i = 0; i < n; i++)
+		if (rows[i].n > 0)
+		{
+			holder = holder == e ? tie_holder(pooling, &rows[i]) : holder;
+			if (holder < 0 || holder == e || place_of_tie(pooling, holder, rows[i].free[0]) != i)
+				return e;
+		}
+	if (irt_full_size(pooling->map, pooling->model, holder) != n)
+		return e;
+	for (int i = 0; i < n; i++)
+		if (group_items[e].item.parameters[i] != group_items[holder].item.parameters[i])
+			return e;
+	return holder;
+}
+
 IrtStats
 irt_pooling_gather_ties(const IrtPooling *pooling, const IrtStats *stats)
 {
