@@ -17,6 +17,7 @@ INSERT INTO items (item) VALUES
     (irt_rsm(ARRAY[-1e-160], ARRAY[0.9, -0.2])), (irt_2pl(ARRAY[1e-300], 0.5)), (irt_2pl(ARRAY[0], 0.5)),
     (irt_2pl(ARRAY[1e6], 0, link => 'probit')), (irt_3pl(ARRAY[1], -1e6, 1e-300)), (irt_grm(ARRAY[1], ARRAY[2e-12, 0])),
     (irt_nrm('{0, 1e6, -1e6}', '{0, 1e6, 0}')),
+    ('{"version": 1, "family": "grm", "slopes": [1], "intercepts": [1, -1], "categories": [0, 0.5, 1]}'),
     ('{"version": 1, "family": "gpcm", "slopes": [1], "intercepts": [6, -1, 5], "unseen": [true, false, true, false]}');
 
 CREATE TABLE models (name text, model irt_model);
@@ -31,6 +32,7 @@ INSERT INTO models SELECT 'single', irt_bank('q' || id, item) FROM items WHERE i
 INSERT INTO models SELECT 'edge', irt_with_latent(model, mean, variance)
 FROM models, (VALUES (1e6, 1), (0, 1e6), (1, 1e-12)) latent (mean, variance) WHERE name = 'graded';
 INSERT INTO models SELECT 'shaped', irt_with_density(model, '{-1, 0, 1, 2}', '{5, 0, 2, 1}') FROM models WHERE name = 'graded';
+INSERT INTO models SELECT 'halves', irt_bank(i, item) FROM items, generate_series(1, 3) i WHERE item::jsonb -> 'categories' @> '0.5';
 INSERT INTO models VALUES ('written', :'written'), ('accepted', irt_accept(:'written'));
 
 CREATE TABLE answers AS
@@ -56,6 +58,7 @@ WHERE name = 'binary' AND person <= 40 GROUP BY weight, covariate;
 INSERT INTO samples
 SELECT 'few', unnest(ARRAY[
     irt_responses(person, item, response), irt_responses(person, 'q' || item, chr(65 + response)),
+    irt_responses(person, item, (response + person % 2) / 2.0),
     irt_responses(person, item, response, person / 2.0), irt_responses(person, item, response, 50, person % 2),
     irt_responses(person, item, response, 1.5, 'g' || person % 2, ARRAY[person, -0.5])])
 FROM answers, unnest('{1, 3, 8}'::int[]) n WHERE person <= n AND name <> 'two' GROUP BY name, n;
@@ -94,7 +97,7 @@ ALTER FUNCTION real_answer RENAME TO irt_stats_answer;
 DELETE FROM requests WHERE ctid NOT IN (SELECT min(ctid) FROM requests GROUP BY get_byte(request, 1), length(request));
 
 CREATE TABLE patterns (pattern irt_pattern);
-INSERT INTO patterns VALUES ('{}'), ('{"1": 1, "2": 0, "3": true, "4": null, "5": "1", "6": 0.0}'),
+INSERT INTO patterns VALUES ('{}'), ('{"1": 0.5, "2": -1.25, "3": 1}'), ('{"1": 1, "2": 0, "3": true, "4": null, "5": "1", "6": 0.0}'),
     ('{"1": 0, "5": 3, "6": 2, "9": "é"}'), ('{"7": 1, "essay": 4, "free": 0, "pick \"one\"": "A", "easy": 1}');
 
 CREATE TABLE statistics AS
