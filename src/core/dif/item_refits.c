@@ -14,6 +14,9 @@
 /* The most that holding the others may change a chi-square, as a share; see find_corrections(). */
 #define LARGEST_CORRECTION 0.03
 
+/* A step may expect so much log-likelihood for each answer, which is about a logit. */
+#define LARGEST_GAIN 0.1
+
 /* Four passes are usual. An estimate that takes this many is running off, or onto a bound. */
 #define MOST_PASSES 20
 
@@ -313,7 +316,7 @@ take_step(const Refits *refits, Climb *climb)
 	const int n = irt_item_n_parameters(&climb->item), n_own = climb->n_own;
 	double *gradient = IRT_COPY(host, double, climb->pull, n_own);
 	double *curvature = IRT_COPY(host, double, climb->precision, (size_t) n_own *n_own);
-	double *information = IRT_NEW(host, double, (size_t) n *n), length = 1;
+	double *information = IRT_NEW(host, double, (size_t) n *n), answers = 0;
 
 	irt_multiply(1, n_own, n_own, -1, climb->moved, false, climb->precision, false, 1, gradient);
 	for (const Side *side = climb->sides; side < climb->sides + climb->n_sides; side++)
@@ -321,6 +324,7 @@ take_step(const Refits *refits, Climb *climb)
 		for (size_t i = 0; i < table_size(refits, &climb->item); i++)
 			side->counts[i] *= side->ratios[i];
 		derive(refits, climb, side, side->counts, gradient, information);
+		answers += irt_sum(side->counts, table_size(refits, &climb->item));
 	}
 	add_matrix(host, climb, information, curvature);
 	if (!irt_cholesky(curvature, n_own))
@@ -336,8 +340,9 @@ take_step(const Refits *refits, Climb *climb)
 	climb->converged = gain < IRT_DIF_TOLERANCE;
 	if (climb->converged || !isfinite(gain))
 		return false;
-	for (int t = 0; t < n_own; t++)
-		length = fmin(length, 1 / fabs(step[t]));
+
+	double length = fmin(1, sqrt(LARGEST_GAIN * answers / gain));
+
 	for (;; length /= 2)
 	{
 		irt_multiply(n, 1, n_own, length, climb->jacobian, false, step, false, 1,
@@ -408,7 +413,9 @@ irt_dif_refit_items(const IrtDifPair *pair, const IrtFit *base)
 	bool *wanted = IRT_NEW(host, bool, model->n_items);
 	IrtCohort cohort;
 
-	if (model->n_items <= SHORT_TEST || !model->fit->converged)
+	/* The search's priors are on the scale of centred covariates, which is not the model's. */
+	if (model->n_items <= SHORT_TEST || !model->fit->converged ||
+		(model->n_covariates > 0 && model->fit->log_prior != 0))
 		return results;
 	for (int place = 0; place < model->n_items; place++)
 	{
