@@ -26,10 +26,9 @@ default_prior(const IrtObjective *objective, int parameter)
 		return (IrtPrior){IRT_PRIOR_LOGNORMAL, {1, 1}};
 	if ((role != IRT_GUESSING && role != IRT_UPPER) || !objective->pooled[e])
 		return (IrtPrior){IRT_PRIOR_NONE};
-	/* A common guessing has no centre, and gets a prior like a centre's: one right answer in five.
-	 */
+	/* A common guessing has no centre, and gets a weak prior with the same mode of 0.2. */
 	if (irt_family_restriction(objective->model->group_items[e].item.family, role) == IRT_SHARED)
-		return (IrtPrior){IRT_PRIOR_BETA, {2, 5}};
+		return (IrtPrior){IRT_PRIOR_BETA, {1.25, 2}};
 	return (IrtPrior){IRT_PRIOR_BETA,
 					  {role == IRT_UPPER ? 1 : shape, role == IRT_UPPER ? shape : 1}};
 }

@@ -222,6 +222,7 @@ static double
 next_variance(const Sample *sample, IrtTermKind kind, double usual_sd)
 {
 	double squares = USUAL_ITEMS * usual_sd * usual_sd, n = USUAL_ITEMS;
+	double cubes = 0, informing = USUAL_ITEMS;
 
 	for (int i = 0; i < sample->n; i++)
 	{
@@ -236,8 +237,12 @@ next_variance(const Sample *sample, IrtTermKind kind, double usual_sd)
 				   (evidence->forwards * pow(evidence->linear - shift, 2) +
 					(1 - evidence->forwards) * pow(evidence->linear + shift, 2));
 		n += weight * reliability * reliability;
+		cubes += reliability * reliability * reliability;
+		informing += reliability;
 	}
-	return squares / n;
+	/* Only a few hard or easy items show an asymptote, and its centre takes up about one of them.
+	 */
+	return squares / (kind >= IRT_TERM_GUESSING ? n - cubes / informing : n);
 }
 
 /*

@@ -27,11 +27,12 @@ static const double inner_weights[N_INNER] = {1.0 / 6, 2.0 / 3, 1.0 / 6};
 /*
  * The expansion overstates a strong skew, so a shift of s posterior SDs is divided by
  * sqrt(1 + DAMPING s^2). It also overstates that of a slope under guessing, whose curve saturates,
- * and that of an item whose takers were chosen for it. test/calibration/coverage_families.sql and
- * coverage_adaptive.sql chose these.
+ * of a common guessing, and of an item whose takers were chosen for it. The studies
+ * test/calibration/coverage_{families,guessing,adaptive}.sql chose these.
  */
 #define DAMPING 2.5
 #define SHARE_FOR_GUESSED_SLOPE 0.9
+#define SHARE_FOR_COMMON_GUESSING 0.93
 #define SHARE_IF_TARGETED 0.7
 
 /* In logits an SD. A steeper curve falls between the takers, so its skew is faded out. */
@@ -398,5 +399,7 @@ irt_item_skew(const IrtPooling *pooling, int e, double n_answers, const double *
 	pull_centres(pooling, e, shift, share, skew, pulls);
 	for (size_t i = 0; i < cells.width - 1; i++)
 		gradient[i] = share * skew[i];
+	if (irt_family_restriction(item->family, IRT_GUESSING) == IRT_SHARED)
+		gradient[irt_item_find(item, IRT_GUESSING, -1)] *= SHARE_FOR_COMMON_GUESSING;
 	return true;
 }
