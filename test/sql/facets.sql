@@ -98,6 +98,12 @@ FROM biased, irt_effect_bias(model, data, 'rater', 'criterion'),
                   SELECT jsonb_object_agg(key, value || jsonb_build_object('pairing', key = 'k1:r2')) FROM jsonb_each(design))))) c
 ORDER BY p LIMIT 1;
 SELECT level, by_level, estimate > 0 AS harder, p < 0.001 AS clear FROM biased, irt_effect_bias(model, data, 'rater') WHERE level = 'r4';
+-- Means are in the marks' own unit.
+SELECT step, max(abs(b.observed - step * a.observed) + abs(b.expected - step * a.expected) + abs(b.estimate - a.estimate)) < 1e-4 AS same
+FROM study, unnest('{0.5, 2}'::float8[]) step, LATERAL (SELECT irt_responses(person, item, step * response) AS marks FROM ratings) m,
+     irt_effect_bias(model, data, 'rater', 'criterion') a
+     JOIN LATERAL irt_effect_bias(irt_fit(marks, item_design => design), marks, 'rater', 'criterion') b USING (level, by_level)
+GROUP BY step ORDER BY step;
 SELECT count(*) FROM study, irt_effect_bias(model, data, 'rater');
 SELECT count(*) FROM study, irt_effect_bias(model, data, 'rater', 'rater');
 SELECT count(*) FROM study, irt_effect_bias(model, data, 'Rater', 'criterion');

@@ -33,7 +33,8 @@ typedef struct Sums
 {
 	double n;
 	double variance_weight;
-	double responses;
+	double responses; /* in points, as is the next; the score is in ranks */
+	double expected;
 	double score;
 	double information[N_SETS]; /* with itself, and with the sets that come before it */
 	double of_margins;          /* of a cell: the information between its row and its column */
@@ -58,23 +59,27 @@ typedef struct Job
 	const IrtDesignTerm *other; /* or NULL */
 	int n_others;
 	int data_group;
-	double **moments; /* by group item: the expected rank at each node, and then its variance */
+	double **moments; /* by group item and node: the rank's mean, its variance, expected points */
 	Sums *sums[N_SETS];
 	int n_slots[N_SETS];
 	Slot *slots[N_SETS];
 } Job;
 
 static double *
-rank_moments(IrtHost *host, const IrtItemNodes *line, size_t width)
+item_moments(IrtHost *host, const IrtItemNodes *line, size_t width)
 {
-	double *means = IRT_NEW(host, double, 2 * width), *variances = means + width;
+	double *means = IRT_NEW(host, double, 3 * width), *variances = means + width;
+	double *points = variances + width;
 
 	for (size_t q = 0; q < width; q++)
 	{
 		for (int k = 1; k < line->item->n_categories; k++)
 			means[q] += k * line->p[k * width + q];
 		for (int k = 0; k < line->item->n_categories; k++)
+		{
 			variances[q] += (k - means[q]) * (k - means[q]) * line->p[k * width + q];
+			points[q] += irt_item_points(line->item, k) * line->p[k * width + q];
+		}
 	}
 	return means;
 }
@@ -105,6 +110,7 @@ add_answer(IrtHost *host, Job *job, const IrtVisit *visit, IrtAnswer answer)
 	const double *means = job->moments[answer.group_item] + window->first;
 	const double mean = irt_dot(window->weights, means, window->n);
 	const double variance = irt_dot(window->weights, means + job->posteriors->width, window->n);
+	const double points = irt_dot(window->weights, means + 2 * job->posteriors->width, window->n);
 
 	for (int set = 0; set < N_SETS; set++)
 	{
@@ -120,6 +126,7 @@ add_answer(IrtHost *host, Job *job, const IrtVisit *visit, IrtAnswer answer)
 		slot->sums->variance_weight += visit->variance_weight;
 		slot->sums->responses +=
 			visit->weight * irt_item_points(&group_item->item, answer.category);
+		slot->sums->expected += visit->weight * points;
 		slot->sums->score += visit->weight * (answer.category - mean);
 	}
 }
@@ -186,7 +193,7 @@ add_persons(IrtHost *host, Job *job, const IrtData *data, const IrtCheckOptions 
 	job->data_group = options->group;
 	for (int e = 0; e < job->model->n_group_items; e++)
 		if (posteriors.lines[e].n > 0)
-			job->moments[e] = rank_moments(host, &posteriors.lines[e], posteriors.width);
+			job->moments[e] = item_moments(host, &posteriors.lines[e], posteriors.width);
 	irt_posteriors_pass(host, &posteriors, add_person, job);
 	job->posteriors = NULL;
 	irt_release(host, mark);
@@ -220,9 +227,7 @@ test_cell(const Job *job, int index, double unit)
 		}
 
 	const double left = matrix[CELL][CELL];
-	IrtBias bias = {
-		cell->n, cell->responses / cell->n, (cell->responses - cell->score) / cell->n, NAN, NAN,
-		NAN};
+	IrtBias bias = {cell->n, cell->responses / cell->n, cell->expected / cell->n, NAN, NAN, NAN};
 
 	if (!(left > DEPENDENT * fabs(cell->information[CELL])))
 		bias.reason = "the data cannot tell this pairing from its two main effects";
