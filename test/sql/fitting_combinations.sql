@@ -78,3 +78,24 @@ FROM irt_fit((SELECT irt_responses(person, item, correct) FROM answers WHERE per
      (SELECT irt_pattern(item, correct) AS pattern FROM answers WHERE person = 500 AND item <= 10) p,
      irt_next_item(model, pattern) as_fitted,
      irt_next_item(regexp_replace(model::text, '"n": ?150', '"n": 50', 'g')::irt_model, pattern) all_thin;
+
+-- A start on another scale changes nothing, and so neither does a model's scale change the checks that fit it anew.
+CREATE TABLE two_groups AS SELECT irt_responses(person, item, noisy, 1, person % 2) AS data FROM answers WHERE person <= 400 AND item <= 8;
+SELECT family, bool_and(started.status = plain.status AND abs(started.loglik - plain.loglik) < 1e-3) AS same
+FROM two_groups, unnest('{rasch, 2pl, 3pl}'::text[]) family, irt_fit(data, family) base, irt_summary(base) plain,
+     (VALUES (100, 500), (0.01, 0), (1, 50)) v (slope, intercept),
+     irt_summary(irt_fit(data, family, start => irt_rescale(base, slope, intercept))) started
+GROUP BY family ORDER BY family;
+SELECT max(abs(a.chi2 - b.chi2)) < 0.2 AS same
+FROM two_groups, irt_fit(data, '3pl') model,
+     irt_dif_irt(model, data) a JOIN LATERAL irt_dif_irt(irt_rescale(model, 100, 500), data) b USING (item);
+
+-- New Rasch items join anchors on such a scale as they do in logits.
+SELECT bool_and(b.status = a.status) AS same_status, max(abs(a.difficulty - (b.difficulty - 500) / 100)) < 1e-4 AS same
+FROM two_groups, irt_form(irt_fit(data, 'rasch'), '{1, 4, 7}'::text[]) anchors, irt_items(irt_fit(data, fixed => anchors)) a
+     JOIN LATERAL irt_items(irt_fit(data, fixed => irt_rescale(anchors, 100, 500))) b USING (item);
+
+-- An update needs items of every factor.
+SELECT irt_update(irt_fit(irt_responses(person, item, correct), factors => '{"a": [1, 2, 3, 4], "b": [5, 6, 7, 8]}'),
+                  irt_responses(person, item, correct) FILTER (WHERE item <= 4))
+FROM answers WHERE person <= 200 AND item <= 8;

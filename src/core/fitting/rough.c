@@ -157,7 +157,7 @@ irt_search_roughly(IrtSearch *search, IrtSetup *setup, int max_iterations)
 
 	if (!directed && !irt_start_directions(objective, parts, &turned))
 		return false;
-	if (as_coded && model->n_groups > 2 && !options->start && !options->fixed &&
+	if (as_coded && model->n_groups > 2 && !setup->start && !options->fixed &&
 		!options->constraints && options->rules.n == 0)
 	{
 		irt_start_group_means(objective->host, setup->margins, model);

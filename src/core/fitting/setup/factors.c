@@ -189,6 +189,12 @@ static bool
 check_confirmatory(IrtSetup *setup, const Overlaps *overlaps)
 {
 	for (int f = 0; f < setup->n_factors; f++)
+		if (overlaps->shared[f][f] == 0 && setup->anchor_factors[f] >= 0)
+			return IRT_FAIL(setup->host, IRT_BAD_ARGUMENT,
+							"Collect these answers together with some to that factor's items.",
+							"the data has no item of the earlier model's factor \"%s\"",
+							factor_name(setup, f));
+	for (int f = 0; f < setup->n_factors; f++)
 		if (overlaps->shared[f][f] < (setup->options->fixed && overlaps->tied & BIT(f) ? 1 : 2))
 			return UNIDENTIFIED(setup, "Give it more items; constant ones do not count.",
 								"factor \"%s\" has %s", factor_name(setup, f),

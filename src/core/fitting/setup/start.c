@@ -8,6 +8,9 @@
 /* Keeps a start clear of the bounds of a probability. */
 #define ASYMPTOTE_MARGIN 1e-4
 
+/* A start is on another scale if its SD differs by this factor, or its mean by this many SDs. */
+#define OTHER_SCALE 2.5
+
 static int
 find_factor(const IrtModel *model, const IrtModel *other, int factor)
 {
@@ -122,6 +125,52 @@ start_from_anchors(const IrtSetup *setup, int f)
 	}
 }
 
+static bool
+same_regression(const IrtModel *model, const IrtModel *earlier)
+{
+	return model->n_covariates > 0 && model->n_covariates == earlier->n_covariates;
+}
+
+static const double *
+earlier_latent(const IrtModel *model, const IrtModel *earlier, int g)
+{
+	const int group = find_group(model, earlier, g);
+
+	return same_regression(model, earlier) ? irt_latent_mean(earlier, group)
+										   : irt_population(earlier, group);
+}
+
+static bool
+has_unit_slope(const IrtModel *model, size_t factor)
+{
+	for (int e = 0; e < model->n_group_items; e++)
+		if (model->group_items[e].item.parameters[factor] == 1)
+			return true;
+	return false;
+}
+
+/* From a model that was rescaled, as to 500 +- 100, estimates would seem not to exist. */
+static bool
+on_other_scale(const IrtModel *model, const IrtModel *earlier)
+{
+	const size_t n = (size_t) model->n_factors;
+	const double *own = irt_latent_mean(model, model->reference_group);
+	const bool *held = model->latent_fixed + (own - model->latent);
+	const double *other = earlier_latent(model, earlier, model->reference_group);
+
+	for (size_t f = 0; f < n; f++)
+	{
+		const size_t variance = n + f * (n + 1);
+		const double sd = sqrt(own[variance]), ratio = sqrt(other[variance]) / sd;
+		const bool in_logits = !held[variance] && has_unit_slope(earlier, f);
+
+		if ((!in_logits && fmax(ratio, 1 / ratio) > OTHER_SCALE) ||
+			fabs(other[f] - own[f]) > OTHER_SCALE * sd)
+			return true;
+	}
+	return false;
+}
+
 void
 irt_setup_start_latent(IrtSetup *setup)
 {
@@ -133,14 +182,14 @@ irt_setup_start_latent(IrtSetup *setup)
 		start_from_anchors(setup, f);
 	if (!earlier || !same_factors(model, earlier))
 		return;
-
-	const bool regressed = model->n_covariates > 0 && model->n_covariates == earlier->n_covariates;
-
+	if (setup->options->start != setup->options->fixed && on_other_scale(model, earlier))
+	{
+		setup->start = NULL;
+		return;
+	}
 	for (int g = 0; g < model->n_groups; g++)
 	{
-		const int group = find_group(model, earlier, g);
-		const double *values =
-			regressed ? irt_latent_mean(earlier, group) : irt_population(earlier, group);
+		const double *values = earlier_latent(model, earlier, g);
 		double *own = irt_latent_mean(model, g), before[IRT_MAX_FACTORS * (IRT_MAX_FACTORS + 1)];
 
 		memcpy(before, own, size * sizeof(double));
@@ -149,7 +198,7 @@ irt_setup_start_latent(IrtSetup *setup)
 		if (!irt_block_admissible(model, model->n_group_items + g))
 			memcpy(own, before, size * sizeof(double));
 	}
-	if (regressed)
+	if (same_regression(model, earlier))
 		memcpy(irt_latent_weights(model), irt_latent_weights(earlier),
 			   sizeof(double) * model->n_factors * model->n_covariates);
 }
@@ -163,9 +212,24 @@ scattered(IrtKey key, int factor)
 	return irt_random_uniform(&random) - 0.5;
 }
 
-static void
-start_slopes(const IrtModel *model, IrtGroupItem *group_item)
+/* A Rasch item takes the slope of its family's fixed items, which is not 1 on another scale. */
+static double
+unit_slope(const IrtSetup *setup, const IrtFamily *family, int f)
 {
+	for (int i = 0; setup->anchor_factors[f] >= 0 && i < setup->margins->n_items; i++)
+	{
+		const IrtItemSetup *item = &setup->items[i];
+
+		if (item->anchor && item->family == family && item->loads >> f & 1)
+			return item->anchor->item.parameters[setup->anchor_factors[f]];
+	}
+	return 1;
+}
+
+static void
+start_slopes(const IrtSetup *setup, IrtGroupItem *group_item)
+{
+	const IrtModel *model = setup->reduced;
 	IrtItem *item = &group_item->item;
 	const IrtRestriction rule = irt_family_restriction(item->family, IRT_SLOPE);
 	const double *covariance = irt_latent_covariance(model, model->reference_group);
@@ -183,7 +247,7 @@ start_slopes(const IrtModel *model, IrtGroupItem *group_item)
 			continue;
 		if (rule == IRT_UNIT || (rule == IRT_FIRST_UNIT && first))
 		{
-			*slope = 1;
+			*slope = rule == IRT_UNIT ? unit_slope(setup, item->family, f) : 1;
 			group_item->fixed[f] = true;
 		}
 		else if (model->exploratory)
@@ -243,7 +307,7 @@ irt_setup_start_group_item(const IrtSetup *setup, int e, const double *counts)
 	IrtGroupItem *group_item = &model->group_items[e];
 	IrtItem *item = &group_item->item;
 
-	start_slopes(model, group_item);
+	start_slopes(setup, group_item);
 	start_from_counts(model, group_item, counts);
 
 	const IrtItem *earlier = setup->start ? earlier_item(setup, group_item) : NULL;
