@@ -230,9 +230,9 @@ has_weak_priors(const IrtObjective *objective, int e)
 
 	for (int i = map->first_full[e];
 		 objective->model->group_items[e].regularized && i < map->first_full[e + 1]; i++)
-		for (const int *free = map->rows[i].free; free < map->rows[i].free + map->rows[i].n; free++)
-			if (map->roles[*free] != IRT_GUESSING &&
-				objective->penalty.weak[*free].kind != IRT_PRIOR_NONE)
+		for (int k = 0; k < map->rows[i].n; k++)
+			if (map->roles[map->rows[i].free[k]] != IRT_GUESSING &&
+				objective->penalty.weak[map->rows[i].free[k]].kind != IRT_PRIOR_NONE)
 				return true;
 	return false;
 }
