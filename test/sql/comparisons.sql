@@ -55,7 +55,7 @@ DECLARE
     soft text;
 BEGIN
     FOR bad IN
-        SELECT * FROM (VALUES ('irt_pattern', '{"q1": 0.5}'), ('irt_pattern', '{'), ('irt_pattern', '[1]'), ('irt_item', '{"family": "7pl"}'),
+        SELECT * FROM (VALUES ('irt_pattern', '{"q1": 0.3}'), ('irt_pattern', '{'), ('irt_pattern', '[1]'), ('irt_item', '{"family": "7pl"}'),
                               ('irt_item', ''), ('irt_model', '{"version": 1}'), ('irt_data', 'irt_data:1:AAAA'), ('irt_stats', 'x')) v (type, value)
         WHERE current_setting('server_version_num')::int >= 160000
     LOOP
