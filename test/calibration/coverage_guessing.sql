@@ -14,6 +14,12 @@ INSERT INTO conditions (condition, family, n_items, n_persons, full_replications
 SELECT format('3pl, guessing 0.1 to 0.3, %s persons', n_persons), '3pl', 30, n_persons, 30 FROM unnest('{200, 1000}'::int[]) n_persons;
 UPDATE items SET guessing = 0.1 + 0.2 * spread(item, 7) WHERE condition ~ ' to ';
 
+-- As in the median NAEP assessment: an SD of 0.074 about 0.24.
+INSERT INTO conditions (condition, family, n_items, n_persons, quick_replications, full_replications)
+SELECT format('3pl, guessing as published, %s persons', n_persons), '3pl', 30, n_persons, quick, replications
+FROM (VALUES (200, 20, 40), (1000, 0, 40), (5000, 0, 10)) v (n_persons, quick, replications);
+UPDATE items SET guessing = 0.06 + 0.18 * (spread(item, 7) + spread(item, 11)) WHERE condition ~ 'published';
+
 SELECT bound('coverage of %', 0.92, 0.98), bound('bias of %', -0.15, 0.15), bound('bias of guessing', -0.04, 0.04),
        -- Limits stop at 0, so a guessing of 0 can be missed on one side only.
        bound('coverage of guessing', 0.92, 1, '% guessing 0,%');

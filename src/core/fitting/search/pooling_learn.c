@@ -21,7 +21,14 @@ static const double usual_sds[IRT_N_TERMS] = {
 	[IRT_TERM_LOOSE_INTERCEPT] = 2};
 #define USUAL_ITEMS 1.0
 #define USUAL_SD_ABOUT_AIM 0.5 /* of a location, given its takers' level */
-#define SD_PER_LEVEL 0.12      /* asymptotes differ more, the further they are from their bound */
+
+/*
+ * Asymptotes differ more, the further their level is from its bound: like shares of so many
+ * answers. Guessing has an SD of 0.074 about 0.24 in the median of 103 NAEP assessments (R's
+ * NAEPirtparams), and of no less than 0.049 in any. The figure for slips is a judgement.
+ */
+#define GUESSING_ANSWERS 34.0
+#define SLIPPING_ANSWERS 70.0
 
 /* Slopes that spread further than this share of their size would no longer have a direction. */
 #define MOST_SLOPE_SD 0.5
@@ -261,16 +268,24 @@ needs_votes(const IrtPooling *pooling)
 	return false;
 }
 
+static double
+usual_sd_of(const IrtPooling *pooling, IrtTermKind kind)
+{
+	const double level = pooling->centres[kind].value;
+	const double answers = kind == IRT_TERM_GUESSING ? GUESSING_ANSWERS : SLIPPING_ANSWERS;
+
+	if (kind >= IRT_TERM_GUESSING)
+		return sqrt(fmax(level * (1 - level) / answers, pow(usual_sds[kind], 2)));
+	return kind == IRT_TERM_LOCATION && pooling->aims ? USUAL_SD_ABOUT_AIM : usual_sds[kind];
+}
+
 /* Returns the relative change of the SD. */
 static double
 learn_variance(IrtPooling *pooling, IrtTermKind kind, IrtEvidence *evidence)
 {
 	const int n_terms = pooling->first_term[pooling->model->n_group_items];
 	const double before = pooling->variances[kind];
-	const double level = kind >= IRT_TERM_GUESSING ? pooling->centres[kind].value : 0;
-	const double usual_sd = kind == IRT_TERM_LOCATION && pooling->aims
-								? USUAL_SD_ABOUT_AIM
-								: usual_sds[kind] + SD_PER_LEVEL * level;
+	const double usual_sd = usual_sd_of(pooling, kind);
 	const double most = kind == IRT_TERM_SLOPE ? most_slope_variance(pooling) : INFINITY;
 	Sample sample = {IRT_NEW_RAW(pooling->host, IrtEvidence *, n_terms), 0, before};
 	double change = INFINITY;
