@@ -60,3 +60,11 @@ SELECT * FROM irt_ranks('{e, c, a, d, b}', '{-0.1, 1, 3, 0, 1}', '{0.2, 0.2, 0, 
 SELECT * FROM irt_ranks('{a, b}', '{1}', '{1, 1}');
 SELECT * FROM irt_ranks('{a}', '{1}', '{-1}');
 SELECT * FROM irt_ranks('{a}', '{1}', '{1}', 95);
+
+-- With far more items than persons, theta's origin and unit are as uncertain as the persons' mean and SD.
+SELECT family, se_method, abs(sqrt((fit::jsonb -> 'scale_error' -> 0 ->> 0)::float8 * n) - 1) < 0.1 AS origin,
+       abs(sqrt((fit::jsonb -> 'scale_error' -> 1 ->> 1)::float8 * 2 * n) - 1) < 0.15 AS unit
+FROM (VALUES ('2pl', 30, 400), ('binomial', 20, 150), ('grm', 20, 150)) v (family, n, n_items),
+     LATERAL (SELECT irt_bank(i, CASE family WHEN '2pl' THEN irt_2pl(a, b) WHEN 'grm' THEN irt_grm(a, ARRAY[b - 0.5, b + 0.5]) ELSE irt_binomial(a, b, 3) END) AS bank
+              FROM generate_series(1, n_items) i, LATERAL (SELECT 1.3 + 0.5 * sin(7 * i), 1.5 * sin(i * i)) p (a, b)) b,
+     irt_fit(irt_simulate_data(bank, n), family) fit, irt_summary(fit);

@@ -221,7 +221,8 @@ add_group_item(IrtPooling *pooling, int e, double *gradient, double *information
  * A centre is estimated, so the items can move together with it more cheaply than alone: their
  * information loses the outer product of this vector, and of another for the centre's trend.
  * The derivative of a term in both its item and its centre has a part that is proportional to the
- * residual. Under the tight prior of aimed items, the information is not definite without it.
+ * residual. Without it the prior would seem to loosen theta's origin and unit, the more so the more
+ * items there are, until the information is not definite.
  */
 static bool
 find_coupling(const IrtPooling *pooling, const IrtParameterMap *map, int centre, bool trend,
@@ -243,8 +244,7 @@ find_coupling(const IrtPooling *pooling, const IrtParameterMap *map, int centre,
 				irt_term_residual(pooling, e, term, &residual);
 
 				const double scale = trend ? term->level - sums->levels / sums->squares : 1;
-				const double pull =
-					pooling->aims ? residual.value / residual.variance + term->reaction : 0;
+				const double pull = residual.value / residual.variance + term->reaction;
 
 				for (int i = 0; i < n; i++)
 					residual.gradient[i] =
