@@ -57,6 +57,15 @@ SELECT irt_pattern(i, i % 15) FILTER (WHERE i <= 96)::jsonb = jsonb_object_agg(i
     AND irt_pattern(i, i % 15)::jsonb = jsonb_object_agg(i, i % 15)
     AND irt_pattern(i, i % 16)::jsonb = jsonb_object_agg(i, i % 16) AS same
 FROM generate_series(1, 225) i;
+-- Persons side by side, whose states change form as more items and higher values come in.
+SET enable_sort = off;
+SELECT count(*) AS cases, bool_and(same) AS same
+FROM unnest(ARRAY[32, 33, 64, 65, 192, 193, 224, 225, 448, 449]) n_items, unnest(ARRAY[2, 3, 14, 15]) highest, unnest(ARRAY[1, 0]) by_item,
+    LATERAL (SELECT irt_pattern(item, response)::jsonb = jsonb_object_agg(item, response) AS same
+             FROM (SELECT person, item, CASE WHEN person = 2 AND item = n_items - 9 THEN highest ELSE (person + item) % 3 END AS response
+                   FROM generate_series(1, 3) person, generate_series(1, n_items) item ORDER BY item * by_item, person, item) a
+             GROUP BY person) p;
+RESET enable_sort;
 
 -- Over a window, each row sees the answers so far.
 SELECT irt_pattern(item, response) OVER w, irt_data_summary(irt_responses(1, item, response) OVER w)

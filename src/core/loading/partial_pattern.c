@@ -64,14 +64,16 @@ sort_by_rank(IrtVocabulary *vocabulary, uint32_t n)
 
 /* Fills the vocabulary's responses and returns how many there are. `order` may be NULL. */
 static uint32_t
-read_table(IrtVocabulary *vocabulary, const uint8_t *table, uint32_t n_items, const uint32_t *order)
+read_table(IrtVocabulary *vocabulary, const uint8_t *table, IrtPartialForm form, uint32_t n_items,
+		   const uint32_t *order)
 {
 	const IrtKey *const items = vocabulary->items.keys;
 	IrtResponse *next = vocabulary->responses;
 
 	for (uint32_t i = 0; i < n_items; i++)
 	{
-		const uint32_t number = order ? order[i] : i, code = irt_partial_table_get(table, number);
+		const uint32_t number = order ? order[i] : i,
+					   code = irt_partial_table_get(table, form, number);
 
 		*next = (IrtResponse){items[number], irt_key_integer((int64_t) code - 1)};
 		next += code > 0;
@@ -80,7 +82,8 @@ read_table(IrtVocabulary *vocabulary, const uint8_t *table, uint32_t n_items, co
 }
 
 uint8_t *
-irt_partial_table_store(const IrtVocabulary *vocabulary, const uint8_t *table, uint8_t *pattern)
+irt_partial_table_store(const IrtVocabulary *vocabulary, const uint8_t *table, IrtPartialForm form,
+						uint8_t *pattern)
 {
 	const IrtKey *const items = vocabulary->items.keys;
 	const uint32_t *const end = vocabulary->order + vocabulary->items.n;
@@ -88,7 +91,7 @@ irt_partial_table_store(const IrtVocabulary *vocabulary, const uint8_t *table, u
 
 	for (const uint32_t *number = vocabulary->order; number < end; number++)
 	{
-		const uint32_t code = irt_partial_table_get(table, *number);
+		const uint32_t code = irt_partial_table_get(table, form, *number);
 
 		if (code == 0)
 			continue;
@@ -130,11 +133,12 @@ read_steps(IrtVocabulary *vocabulary, const uint8_t *partial, size_t size, size_
 }
 
 const IrtResponse *
-irt_partial_responses(IrtVocabulary *vocabulary, const uint8_t *partial, size_t size, bool tabular,
-					  int *n_responses)
+irt_partial_responses(IrtVocabulary *vocabulary, const uint8_t *partial, size_t size,
+					  IrtPartialForm form, int *n_responses)
 {
 	/* One answer past the limit is enough to refuse them all. */
-	const size_t most = IRT_MIN(2 * size, IRT_MAX_ITEMS) + 1;
+	const size_t most =
+		IRT_MIN(form == IRT_PARTIAL_STEPS ? size : 8 * size / form, IRT_MAX_ITEMS) + 1;
 
 	vocabulary->kept_size = 0;
 	if (vocabulary->room < most)
@@ -147,13 +151,13 @@ irt_partial_responses(IrtVocabulary *vocabulary, const uint8_t *partial, size_t 
 	IrtResponse *const responses = vocabulary->responses;
 	bool sorted;
 
-	if (tabular)
+	if (form != IRT_PARTIAL_STEPS)
 	{
-		const uint32_t n_items = (uint32_t) IRT_MIN(2 * size, vocabulary->items.n);
+		const uint32_t n_items = (uint32_t) IRT_MIN(8 * size / form, vocabulary->items.n);
 
 		sorted = n_items == vocabulary->items.n && have_ranks(vocabulary, n_items);
 		*n_responses =
-			(int) read_table(vocabulary, partial, n_items, sorted ? vocabulary->order : NULL);
+			(int) read_table(vocabulary, partial, form, n_items, sorted ? vocabulary->order : NULL);
 	}
 	else
 	{
@@ -221,8 +225,8 @@ irt_partial_grown(IrtVocabulary *vocabulary, const uint8_t *partial, size_t size
 		if (vocabulary->kept_room <= size)
 			vocabulary->kept =
 				IRT_NEW_RAW(vocabulary->host, uint8_t, vocabulary->kept_room = 2 * size + 1);
-		if (!irt_partial_responses(vocabulary, memcpy(vocabulary->kept, partial, size), size, false,
-								   n_responses))
+		if (!irt_partial_responses(vocabulary, memcpy(vocabulary->kept, partial, size), size,
+								   IRT_PARTIAL_STEPS, n_responses))
 			return NULL;
 		vocabulary->n_kept = (uint32_t) *n_responses;
 	}

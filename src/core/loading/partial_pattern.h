@@ -7,8 +7,8 @@
  * the value's key follows. That is one byte when persons answer in much the same order, whatever
  * the item keys are.
  *
- * With few items and small values, a partial pattern is a table instead: half a byte for each item,
- * which holds the value + 1. That stays small in any order of rows.
+ * With few items and small values, a partial pattern is a table instead: two or four bits for each
+ * item, which hold the value + 1. That stays small in any order of rows.
  */
 #ifndef IRT_LOADING_PARTIAL_PATTERN_H
 #define IRT_LOADING_PARTIAL_PATTERN_H
@@ -24,12 +24,19 @@
 #define IRT_PARTIAL_STEP_BYTES 6
 #define IRT_PARTIAL_ANSWER_BYTES (IRT_PARTIAL_STEP_BYTES + IRT_VARINT_BYTES + IRT_MAX_KEY_BYTES)
 
+/* The bits that a table has for each item. */
+typedef enum IrtPartialForm
+{
+	IRT_PARTIAL_STEPS = 0,
+	IRT_PARTIAL_NARROW = 2,
+	IRT_PARTIAL_WIDE = 4
+} IrtPartialForm;
+
 /* Start from `{.host = host}`. Its memory belongs to the host, which takes its errors. */
 typedef struct IrtVocabulary
 {
 	IrtHost *host;
 	IrtKeyTable items;
-	bool outgrew_tables; /* so new partial patterns should not start as one */
 
 	/* Working space for one partial pattern. */
 	IrtResponse *responses;
@@ -79,21 +86,28 @@ irt_partial_put(uint32_t *expected, uint8_t *next, uint32_t number, IrtKey value
 	return irt_put_key(irt_put_varint(next, step | IRT_PARTIAL_KEY_FOLLOWS), value);
 }
 
-/* Half a byte of a table: the value + 1, or 0. */
+/* The value + 1, or 0. */
 static inline uint32_t
-irt_partial_table_get(const uint8_t *table, uint32_t number)
+irt_partial_table_get(const uint8_t *table, IrtPartialForm form, uint32_t number)
 {
-	return table[number / 2] >> number % 2 * 4 & 15;
+	return table[number * form / 8] >> number * form % 8 & ((1U << form) - 1);
 }
 
-/* False if the value is not small, or the item has one already. The table must be long enough. */
 static inline bool
-irt_partial_table_put(uint32_t *expected, uint8_t *table, uint32_t number, IrtKey value)
+irt_partial_table_holds(IrtPartialForm form, IrtKey value)
 {
-	if (value.text || (uint64_t) value.number >= 15 || irt_partial_table_get(table, number))
+	return !value.text && (uint64_t) value.number < (1U << form) - 1;
+}
+
+/* False if a table of this size has no place for the answer, or the item has one already. */
+static inline bool
+irt_partial_table_put(uint8_t *table, size_t size, IrtPartialForm form, uint32_t number,
+					  IrtKey value)
+{
+	if ((uint64_t) number * form >= 8 * size || !irt_partial_table_holds(form, value) ||
+		irt_partial_table_get(table, form, number))
 		return false;
-	table[number / 2] |= (uint8_t) ((value.number + 1) << number % 2 * 4);
-	*expected = number + 1;
+	table[number * form / 8] |= (uint8_t) ((value.number + 1) << number * form % 8);
 	return true;
 }
 
@@ -102,21 +116,22 @@ irt_partial_table_put(uint32_t *expected, uint8_t *table, uint32_t number, IrtKe
  * irt_responses_sort() refuses them.
  */
 const IrtResponse *irt_partial_responses(IrtVocabulary *vocabulary, const uint8_t *partial,
-										 size_t size, bool tabular, int *n_responses);
+										 size_t size, IrtPartialForm form, int *n_responses);
 
 /* Whether a table of this size can go straight to a stored pattern, in `pattern_room` bytes. */
 static inline bool
-irt_partial_table_is_ready(const IrtVocabulary *vocabulary, size_t size)
+irt_partial_table_is_ready(const IrtVocabulary *vocabulary, size_t size, IrtPartialForm form)
 {
 	const uint32_t n = vocabulary->items.n;
 
 	/* The count of answers then takes one byte. */
-	return n > 0 && n == vocabulary->n_ranked && n <= 2 * size && n < 0x80;
+	return n > 0 && n == vocabulary->n_ranked && form != IRT_PARTIAL_STEPS &&
+		   n * form <= 8 * size && n < 0x80;
 }
 
 /* Writes that pattern, and returns its end. */
 uint8_t *irt_partial_table_store(const IrtVocabulary *vocabulary, const uint8_t *table,
-								 uint8_t *pattern);
+								 IrtPartialForm form, uint8_t *pattern);
 
 /*
  * The same as irt_partial_responses() for steps, with the `expected` that they end on. If they only

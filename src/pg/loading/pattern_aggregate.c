@@ -8,8 +8,7 @@
 #include "pg/loading/pattern.h"
 #include "pg/keys.h"
 
-#define SMALLEST_STATE 64
-#define SMALLEST_TABLE (SMALLEST_STATE - sizeof(State))
+#define SMALLEST_STATE 32
 #define LARGEST_TABLE (128 - sizeof(State))
 
 /* What the states of one aggregate in one query share; kept in fn_extra. */
@@ -18,16 +17,17 @@ typedef struct Shared
 	PgKeyType item;
 	PgKeyType response;
 	IrtVocabulary vocabulary;
+	IrtPartialForm form; /* that new states start in: the last that one had to change to */
 	IrtHost host;
 } Shared;
 
 typedef struct State
 {
 	/* NULL if the bytes are a finished pattern, which needs no work to pass on. */
-	IrtVocabulary *vocabulary;
+	Shared *shared;
 	uint32_t expected;
-	uint32_t size : 31;
-	uint32_t tabular : 1;
+	uint32_t size : 29;
+	uint32_t form : 3;
 	uint8_t bytes[];
 } State;
 
@@ -39,6 +39,7 @@ new_shared(FmgrInfo *flinfo)
 	pg_host_init(&shared->host);
 	shared->host.context = flinfo->fn_mcxt;
 	shared->vocabulary.host = &shared->host;
+	shared->form = IRT_PARTIAL_NARROW;
 	return shared;
 }
 
@@ -49,27 +50,32 @@ state_room(uint32_t size)
 	return (size_t) 2 << pg_leftmost_one_pos32((sizeof(State) + size - 1) | (SMALLEST_STATE - 1));
 }
 
+/* Of a table for the items so far, or 0 for steps. */
+static uint32_t
+starting_size(const Shared *shared)
+{
+	const size_t needed = Min((shared->vocabulary.items.n * shared->form + 7) / 8, LARGEST_TABLE);
+
+	return shared->form == IRT_PARTIAL_STEPS ? 0 : state_room(needed) - sizeof(State);
+}
+
 static State *
 new_partial(FunctionCallInfo fcinfo, Shared *shared)
 {
-	const uint32_t n_items = shared->vocabulary.items.n;
-	const bool tabular = !shared->vocabulary.outgrew_tables;
-	const uint32_t size = !tabular                        ? 0
-						  : n_items <= 2 * SMALLEST_TABLE ? SMALLEST_TABLE
-														  : LARGEST_TABLE;
+	const uint32_t size = starting_size(shared);
 	State *state = MemoryContextAllocZero(pg_aggregate_context(fcinfo), state_room(size));
 
-	*state = (State){.vocabulary = &shared->vocabulary, .size = size, .tabular = tabular};
+	*state = (State){.shared = shared, .form = shared->form, .size = size};
 	return state;
 }
 
 static const IrtResponse *
 sorted_responses(const State *state, int *n)
 {
-	const IrtResponse *responses =
-		irt_partial_responses(state->vocabulary, state->bytes, state->size, state->tabular, n);
+	const IrtResponse *responses = irt_partial_responses(&state->shared->vocabulary, state->bytes,
+														 state->size, state->form, n);
 
-	pg_host_check(state->vocabulary->host, responses != NULL);
+	pg_host_check(&state->shared->host, responses != NULL);
 	return responses;
 }
 
@@ -94,43 +100,57 @@ add_near_the_end(State *state, uint32_t number, IrtKey value)
 	return state;
 }
 
-/* Lengthens a table for an answer that does not fit, or else turns it into steps. */
+/* False for steps. Each form has its own call, so that it shifts by constants. */
+static inline bool
+put_in_table(State *state, uint32_t number, IrtKey value)
+{
+	if (state->form == IRT_PARTIAL_STEPS)
+		return false;
+	state->expected = number + 1;
+	return state->form == IRT_PARTIAL_NARROW
+			   ? irt_partial_table_put(state->bytes, state->size, IRT_PARTIAL_NARROW, number, value)
+			   : irt_partial_table_put(state->bytes, state->size, IRT_PARTIAL_WIDE, number, value);
+}
+
+/* Lengthens or widens a table for an answer that does not fit, or else turns it into steps. */
 static pg_noinline State *
 add_beyond_table(State *state, uint32_t number, IrtKey value)
 {
-	uint8_t table[LARGEST_TABLE] = {0};
+	Shared *shared = state->shared;
+	const IrtPartialForm old_form = state->form;
+	const uint32_t n_old = 8U * state->size / old_form;
+	uint8_t old[LARGEST_TABLE];
 
-	memcpy(table, state->bytes, state->size);
-	if (number < 2 * LARGEST_TABLE && irt_partial_table_put(&state->expected, table, number, value))
+	memcpy(old, state->bytes, state->size);
+	if (shared->form == IRT_PARTIAL_NARROW && !irt_partial_table_holds(shared->form, value))
+		shared->form = IRT_PARTIAL_WIDE;
+	if (!irt_partial_table_holds(shared->form, value) ||
+		shared->vocabulary.items.n * (size_t) shared->form > 8 * LARGEST_TABLE ||
+		(number < n_old && irt_partial_table_get(old, old_form, number)))
+		shared->form = IRT_PARTIAL_STEPS;
+
+	const uint32_t size = starting_size(shared);
+
+	state = memset(repalloc(state, state_room(size)), 0, state_room(size));
+	*state = (State){.shared = shared, .form = shared->form, .size = size};
+	for (uint32_t i = 0; i < n_old; i++)
 	{
-		state = repalloc(state, state_room(LARGEST_TABLE));
-		state->size = LARGEST_TABLE;
-		memcpy(state->bytes, table, LARGEST_TABLE);
-		return state;
+		const IrtKey kept = irt_key_integer((int64_t) irt_partial_table_get(old, old_form, i) - 1);
+
+		if (kept.number >= 0 && !put_in_table(state, i, kept))
+			state = add_near_the_end(state, i, kept);
 	}
-
-	const uint32_t n_items = Min(2U * state->size, state->vocabulary->items.n);
-
-	state->vocabulary->outgrew_tables = true;
-	*state = (State){.vocabulary = state->vocabulary};
-	for (uint32_t i = 0; i < n_items; i++)
-		if (irt_partial_table_get(table, i))
-			state =
-				add_near_the_end(state, i, irt_key_integer(irt_partial_table_get(table, i) - 1));
-	return add_near_the_end(state, number, value);
+	return put_in_table(state, number, value) ? state : add_near_the_end(state, number, value);
 }
 
 static pg_attribute_always_inline State *
 add_answer(State *state, IrtKey item, IrtKey value)
 {
-	const uint32_t number = irt_key_table_number(state->vocabulary->host, &state->vocabulary->items,
-												 item, state->expected);
+	const uint32_t number = irt_key_table_number(
+		&state->shared->host, &state->shared->vocabulary.items, item, state->expected);
 
-	if (state->tabular)
-		return number < 2U * state->size &&
-					   irt_partial_table_put(&state->expected, state->bytes, number, value)
-				   ? state
-				   : add_beyond_table(state, number, value);
+	if (state->form != IRT_PARTIAL_STEPS)
+		return put_in_table(state, number, value) ? state : add_beyond_table(state, number, value);
 	if (sizeof(State) + state->size + irt_partial_room(value) > state_room(state->size))
 		return add_near_the_end(state, number, value);
 
@@ -173,15 +193,14 @@ irt_pattern_step(PG_FUNCTION_ARGS)
 	State *state = (State *) PG_GETARG_POINTER(0);
 
 	if (!shared || PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(2) ||
-		shared->item.base != INT4OID || shared->response.base != INT4OID || !state->tabular)
+		shared->item.base != INT4OID || shared->response.base != INT4OID)
 		return add_any_row(fcinfo);
 
 	const IrtKeyTable *items = &shared->vocabulary.items;
 	const uint64_t place = (uint64_t) PG_GETARG_INT32(1) - items->direct_first;
 	const uint32_t number = place < items->direct_size ? items->direct[place] - 1 : UINT32_MAX;
 
-	if (number < 2U * state->size && irt_partial_table_put(&state->expected, state->bytes, number,
-														   irt_key_integer(PG_GETARG_INT32(2))))
+	if (put_in_table(state, number, irt_key_integer(PG_GETARG_INT32(2))))
 		PG_RETURN_POINTER(state);
 	return add_any_row(fcinfo);
 }
@@ -217,7 +236,7 @@ irt_pattern_combine(PG_FUNCTION_ARGS)
 		memcpy(state->bytes, VARDATA(other), size);
 		PG_RETURN_POINTER(state);
 	}
-	if (!state->vocabulary)
+	if (!state->shared)
 	{
 		State *finished = state;
 
@@ -240,13 +259,16 @@ irt_pattern_final(PG_FUNCTION_ARGS)
 
 	const State *state = (const State *) PG_GETARG_POINTER(0);
 
-	if (!state->vocabulary)
+	if (!state->shared)
 		PG_RETURN_POINTER(cstring_to_text_with_len((const char *) state->bytes, (int) state->size));
-	if (state->tabular && irt_partial_table_is_ready(state->vocabulary, state->size))
+
+	IrtVocabulary *vocabulary = &state->shared->vocabulary;
+
+	if (irt_partial_table_is_ready(vocabulary, state->size, state->form))
 	{
-		uint8_t *stored = palloc(VARHDRSZ + state->vocabulary->pattern_room);
+		uint8_t *stored = palloc(VARHDRSZ + vocabulary->pattern_room);
 		const uint8_t *end =
-			irt_partial_table_store(state->vocabulary, state->bytes, stored + VARHDRSZ);
+			irt_partial_table_store(vocabulary, state->bytes, state->form, stored + VARHDRSZ);
 
 		SET_VARSIZE(stored, end - stored);
 		PG_RETURN_POINTER(stored);
@@ -254,10 +276,10 @@ irt_pattern_final(PG_FUNCTION_ARGS)
 
 	int n;
 	const IrtResponse *responses =
-		!state->tabular && AggCheckCallContext(fcinfo, NULL) == AGG_CONTEXT_WINDOW
-			? irt_partial_grown(state->vocabulary, state->bytes, state->size, state->expected, &n)
+		state->form == IRT_PARTIAL_STEPS && AggCheckCallContext(fcinfo, NULL) == AGG_CONTEXT_WINDOW
+			? irt_partial_grown(vocabulary, state->bytes, state->size, state->expected, &n)
 			: sorted_responses(state, &n);
 
-	pg_host_check(state->vocabulary->host, responses != NULL);
+	pg_host_check(vocabulary->host, responses != NULL);
 	return pg_pattern_datum(responses, n);
 }
