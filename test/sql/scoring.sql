@@ -144,3 +144,14 @@ SELECT * FROM irt_score(:'two', pattern('1'), 'wle');
 SELECT factor, se >= 0 AS has_se, status
 FROM irt_score((SELECT irt_bank(i, irt_grm(ARRAY[1, 0, -1e6], ARRAY[1e6, -1])) FROM generate_series(1, 6) i),
                irt_to_pattern(ARRAY[1, 2, 3, 4, 5, 6], ARRAY[2, 1, 1, 1, 0, 1]));
+
+-- Keys of every stored length, some of which begin like others, and codes on both sides of one byte.
+CREATE TABLE keyed AS
+SELECT key, i, irt_2pl(1 + i / 20.0, sin(i)) AS item
+FROM unnest('{-3,0,31,32,5000,900000000000,900000000000000,a,ab,abc,abcdef,abcdefg,abcdefgh,b,c,d,e,f}'::text[]) WITH ORDINALITY k (key, i);
+SELECT count(*) AS cases, max(abs(named.theta - numbered.theta)) < 1e-12 AS same
+FROM unnest(ARRAY[0, 31, -1]) low, generate_series(0, 18) left_out,
+     LATERAL (SELECT irt_bank(key, irt_2pl(1 + i / 20.0, sin(i), categories => ARRAY[low, low + 1])) AS model,
+                     irt_pattern(key, low + i % 3 % 2) FILTER (WHERE i <> left_out) AS pattern,
+                     irt_bank(i, item) AS plain_model, irt_pattern(i, i % 3 % 2) FILTER (WHERE i <> left_out) AS plain_pattern FROM keyed) p,
+     irt_score(model, pattern) named, irt_score(plain_model, plain_pattern) numbered;

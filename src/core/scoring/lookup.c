@@ -13,6 +13,10 @@ typedef struct Slot
 	int group_item;
 	/* 0 unless all groups share the group item and its codes are consecutive integers. */
 	int n_codes;
+	/* The key as a pattern stores it, if that and a response fit in a word; or else a size of 0. */
+	int size;
+	uint64_t stored;
+	uint64_t mask;
 } Slot;
 
 struct IrtLookup
@@ -37,6 +41,15 @@ slot_of(const IrtModel *model, int item)
 	{
 		slot.lowest_code = lowest.number;
 		slot.n_codes = n;
+	}
+	if (irt_key_room(slot.key) < IRT_VARINT_BYTES + sizeof(uint64_t))
+	{
+		uint8_t bytes[IRT_VARINT_BYTES + sizeof(uint64_t)];
+		const size_t size = (size_t) (irt_put_key(bytes, slot.key) - bytes);
+
+		slot.size = size < sizeof(uint64_t) ? (int) size : 0;
+		memcpy(&slot.stored, bytes, (size_t) slot.size);
+		memset(&slot.mask, 0xff, (size_t) slot.size);
 	}
 	return slot;
 }
@@ -83,6 +96,22 @@ static __attribute__((noinline)) void
 take_run(Cursor *cursor)
 {
 	Cursor at = *cursor;
+
+	/* Four answers fill a word. A response of one byte with these bits clear is from 0 to 31. */
+	for (; at.pattern.n_left >= 4 && at.next->size > 0; at.pattern.n_left--, at.answer++)
+	{
+		const uint8_t *stored = at.pattern.next;
+		const int size = at.next->size;
+
+		if ((irt_load((const char *) stored, sizeof(uint64_t)) & at.next->mask) !=
+				at.next->stored ||
+			stored[size] & 0x83 ||
+			!usual_answer(at.next, irt_key_integer(stored[size] >> 2), at.answer))
+			break;
+		at.pattern.next += size + 1;
+		at.next++;
+	}
+
 	IrtPattern ahead = at.pattern;
 
 	for (IrtKey key, value; irt_pattern_next(&ahead, &key, &value); at.pattern = ahead)
