@@ -293,10 +293,14 @@ multiply(const Row *one, const Row *other, Row *product)
 IRT_INLINE void
 exponentiate(Row *logs, float offset)
 {
+	/* In one loop, GCC makes a branch of the bound, and then uses no vectors. */
+	IRT_SIMD
+	for (int q = 0; q < NODES; q++)
+		logs->at[q] = IRT_MAX(logs->at[q] - offset, SMALLEST_EXPONENT);
 	IRT_SIMD
 	for (int q = 0; q < NODES; q++)
 	{
-		const float x = IRT_MAX(logs->at[q] - offset, SMALLEST_EXPONENT);
+		const float x = logs->at[q];
 		const int k = (int) (x * (float) M_LOG2E - 0.5F);
 		const float r = x - (float) k * (float) M_LN2, r2 = r * r;
 		const float from_4 = 1.0F / 24 + r * (1.0F / 120) + r2 * (1.0F / 720);
