@@ -64,34 +64,59 @@ multiply(double *product, const double *x, const double *y, int n_tiles)
 		((IrtLanes *) product)[t] = ((const IrtLanes *) x)[t] * ((const IrtLanes *) y)[t];
 }
 
-/* Lists a category's rows of scores, leaving out those that are zero by the family's structure. */
+/* Takes one row off another, unless they are equal. */
+IRT_INLINE bool
+subtract_if_different(double *row, const double *other, int n)
+{
+	if (memcmp(row, other, n * sizeof(double)) == 0)
+		return false;
+	for (int t = 0; t < n / IRT_LANES; t++)
+		((IrtLanes *) row)[t] -= ((const IrtLanes *) other)[t];
+	return true;
+}
+
+IRT_INLINE bool
+is_zero(const double *row, int n)
+{
+	int q = 0;
+
+	while (q < n && row[q] == 0)
+		q++;
+	return q == n;
+}
+
+/*
+ * Lists a category's rows of scores or, if `relative`, their differences from the lowest
+ * category's. It leaves out those that are zero by the family's structure.
+ */
 IRT_INLINE int
 list_scores(const IrtItem *item, const IrtCounts *counts, int start, int n, int category,
-			const Scratch *scratch, const double **scores, int *parameters)
+			bool relative, const Scratch *scratch, const double **scores, int *parameters)
 {
 	const int n_shape = irt_item_n_shape(item);
+	double *first = scratch->values.first + (size_t) category * STRETCH;
 	int n_scores = 0;
 
+	for (int t = 0; relative && t < n / IRT_LANES; t++)
+		((IrtLanes *) first)[t] -= ((const IrtLanes *) scratch->values.first)[t];
 	for (int f = 0; f < item->n_factors; f++)
 		if (counts->theta[f])
 		{
 			double *score = scratch->slopes + (size_t) f * STRETCH;
 
-			multiply(score, scratch->values.first + (size_t) category * STRETCH,
-					 counts->theta[f] + start, n / IRT_LANES);
+			multiply(score, first, counts->theta[f] + start, n / IRT_LANES);
 			scores[n_scores] = score;
 			parameters[n_scores++] = f;
 		}
 	for (int s = 0; s < n_shape; s++)
 	{
-		const double *score = scratch->values.shape + (size_t) (category * n_shape + s) * STRETCH;
-		int q = 0;
+		double *score = scratch->values.shape + (size_t) (category * n_shape + s) * STRETCH;
 
-		while (q < n && score[q] == 0)
-			q++;
 		scores[n_scores] = score;
 		parameters[n_scores] = item->n_factors + s;
-		n_scores += q < n;
+		n_scores +=
+			relative ? subtract_if_different(score, scratch->values.shape + (size_t) s * STRETCH, n)
+					 : !is_zero(score, n);
 	}
 	return n_scores;
 }
@@ -113,21 +138,6 @@ add_information(const double *weights, const double *const *scores, const int *p
 				information[parameters[j] * size + parameters[i]] += sum;
 		}
 	}
-}
-
-/* Takes the lowest category's scores off those of another. */
-IRT_INLINE void
-subtract_lowest(const IrtItem *item, int category, int n_tiles, const Scratch *scratch)
-{
-	const size_t n_shape = (size_t) irt_item_n_shape(item), row = STRETCH / IRT_LANES;
-	IrtLanes *first = (IrtLanes *) scratch->values.first,
-			 *shape = (IrtLanes *) scratch->values.shape;
-
-	for (int t = 0; t < n_tiles; t++)
-		first[category * row + t] -= first[t];
-	for (size_t s = 0; s < n_shape; s++)
-		for (int t = 0; t < n_tiles; t++)
-			shape[(category * n_shape + s) * row + t] -= shape[s * row + t];
 }
 
 /*
@@ -154,28 +164,30 @@ derive_stretch(const IrtItem *item, const IrtCounts *counts, int start, int n,
 	irt_item_evaluate(item, counts->eta + start, n, &scratch->values);
 	for (int k = 0; k < item->n_categories; k++)
 	{
-		int n_scores = list_scores(item, counts, start, n, k, scratch, scores, parameters);
 		const double *first = scratch->values.first + (size_t) k * STRETCH;
 		double *expected = scratch->values.log_p + (size_t) k * STRETCH;
+		const bool is_base = by_differences && k == 0;
+		const double *chosen =
+			is_base ? scratch->totals : counts->counts + k * counts->stride + start;
+
+		if (information)
+		{
+			irt_exp(expected, (size_t) n);
+			multiply(expected, expected, scratch->totals, n_tiles);
+			multiply(scratch->weighted, expected, first, n_tiles);
+			about_eta += dot(scratch->weighted, first, n_tiles);
+		}
+
+		const int n_scores = list_scores(item, counts, start, n, k, by_differences && k > 0,
+										 scratch, scores, parameters);
 
 		for (int i = 0; i < n_scores; i++)
-			gradient[parameters[i]] +=
-				dot(counts->counts + k * counts->stride + start, scores[i], n_tiles);
-		if (!information)
-			continue;
-		irt_exp(expected, (size_t) n);
-		multiply(expected, expected, scratch->totals, n_tiles);
-		multiply(scratch->weighted, expected, first, n_tiles);
-		about_eta += dot(scratch->weighted, first, n_tiles);
-		for (int t = 0; by_differences && k == 0 && t < n_tiles; t++)
+			gradient[parameters[i]] += dot(chosen, scores[i], n_tiles);
+		for (int t = 0; is_base && t < n_tiles; t++)
 			((IrtLanes *) expected)[t] = -totals[t];
-		if (by_differences && k > 0)
-		{
-			subtract_lowest(item, k, n_tiles, scratch);
-			n_scores = list_scores(item, counts, start, n, k, scratch, scores, parameters);
-		}
-		add_information(expected, scores, parameters, n_scores, n_tiles, scratch->weighted, size,
-						information);
+		if (information)
+			add_information(expected, scores, parameters, n_scores, n_tiles, scratch->weighted,
+							size, information);
 	}
 	return about_eta;
 }
