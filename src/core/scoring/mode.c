@@ -84,23 +84,6 @@ factorize(const double *matrix, int n, double *factor)
 	return irt_cholesky_small(memcpy(factor, matrix, sizeof(double) * n * n), n);
 }
 
-static void
-solve(const double *factor, int n, double *x)
-{
-	for (int f = 0; f < n; f++)
-	{
-		for (int g = 0; g < f; g++)
-			x[f] -= factor[f * n + g] * x[g];
-		x[f] /= factor[f * n + f];
-	}
-	for (int f = n - 1; f >= 0; f--)
-	{
-		for (int g = f + 1; g < n; g++)
-			x[f] -= factor[g * n + f] * x[g];
-		x[f] /= factor[f * n + f];
-	}
-}
-
 typedef struct Trial
 {
 	const IrtModeProblem *problem;
@@ -140,7 +123,7 @@ irt_mode_find(const IrtModeProblem *problem, IrtMode *mode)
 		mode->log_density = point->value;
 
 		memcpy(step, point->gradient, size);
-		solve(mode->factor, n, step);
+		irt_cholesky_solve(mode->factor, n, step, 1);
 		for (int f = 0; f < n; f++)
 			rate += step[f] * point->gradient[f];
 		if (rate <= problem->tolerance * problem->tolerance)
@@ -164,7 +147,7 @@ irt_mode_covariance(const IrtMode *mode, int n_factors, double *covariance)
 
 		for (int g = 0; g < n_factors; g++)
 			row[g] = f == g;
-		solve(mode->factor, n_factors, row);
+		irt_cholesky_solve(mode->factor, n_factors, row, 1);
 		for (int g = 0; g < f; g++)
 			row[g] = covariance[g * n_factors + f];
 	}
