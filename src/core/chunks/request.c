@@ -239,6 +239,7 @@ irt_request_encode(IrtWriter *writer, const IrtRequest *request)
 	for (int c = 0; c < request->model->n_covariates; c++)
 		irt_write_double(writer, request->centre ? request->centre[c] : 0);
 	irt_write_varint(writer, request->by_item);
+	irt_write_varint(writer, request->shape_information);
 	irt_write_varint(writer, request->limits != NULL);
 	irt_write_doubles(writer, request->limits,
 					  request->limits ? (size_t) request->model->n_covariates : 0);
@@ -280,6 +281,7 @@ irt_request_decode(IrtHost *host, const void *bytes, size_t size, IrtRequest *re
 		request->splits = read_splits(&reader, model->n_group_items);
 	request->centre = read_values(&reader, (size_t) model->n_covariates, -DBL_MAX, DBL_MAX);
 	request->by_item = irt_read_count(&reader, 1);
+	request->shape_information = irt_read_count(&reader, free_shapes);
 	if (irt_read_count(&reader, 1))
 		request->limits = read_values(&reader, (size_t) model->n_covariates, 0, DBL_MAX);
 	request->n_scores = IRT_LANES * irt_read_count(&reader, IRT_MOST_SCORES / IRT_LANES);

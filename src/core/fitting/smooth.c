@@ -27,6 +27,14 @@
 #define LEAST_SPIKE_PERSONS 500
 #define MOST_SPIKE_PERSONS 20000
 
+/*
+ * The answers bound a trait's spread from below, but say little of how far persons lie beyond the
+ * items. So a flexible shape comes out too wide, and slopes too steep, the more so the more of its
+ * terms the data decide. Heavy tails do not, since the prior thins them. A prior on the unit pulls
+ * its log down by this much for each such term, over the kurtosis. The same study chose it.
+ */
+#define UNIT_PULL 4.5
+
 /* A stage gets this near its maximum, in log-likelihood, or stops after so many iterations. */
 #define NORMAL_TOLERANCE 1
 #define ROUGH_TOLERANCE 0.02
@@ -72,7 +80,7 @@ axes_of(const IrtSearch *search, int group)
 	double information[N + 2][N + 2], gradient[N + 2], vectors[N * N];
 	Axes axes;
 
-	irt_shape_information(search->objective.host, moments, (double *) information);
+	memcpy(information, search->objective.shapes[group].information, sizeof information);
 	for (size_t i = 0; i < N + 2; i++)
 		gradient[i] = irt_dot(information[i] + 2, terms, N);
 	irt_add_scaled(gradient, 1, moments.shaped, N + 2);
@@ -140,6 +148,35 @@ widen_priors(const IrtSearch *search)
 	return any;
 }
 
+static double
+kurtosis(const IrtShape *shape)
+{
+	double sum = 0;
+
+	for (int k = 0; k < shape->n; k++)
+		sum += shape->weights[k] * pow((k - shape->mean) / shape->sd, 4);
+	return fmax(sum / shape->total, 1);
+}
+
+static void
+set_unit_priors(const IrtSearch *search)
+{
+	const IrtObjective *objective = &search->objective;
+
+	for (int g = 0; g < objective->model->n_groups; g++)
+	{
+		const Axes axes = axes_of(search, g);
+		const double sd = prior_of(objective, g, 0)->arguments[1];
+		const double square = irt_squared_unit(objective->model, g);
+		double size = 0;
+
+		for (size_t a = 0; a < N; a++)
+			size += 1 - 1 / (1 + axes.information[a] * sd * sd);
+		objective->shapes[g].unit_precision =
+			square > 0 ? UNIT_PULL * size / kurtosis(&objective->model->shapes[g]) / square : 0;
+	}
+}
+
 static bool
 approach(IrtSearch *search, double tolerance, int max_iterations)
 {
@@ -162,6 +199,7 @@ begin(IrtSearch *search, const IrtSetup *setup, int max_iterations)
 		return false;
 	irt_orient_factors(objective->host, model);
 	irt_model_free_shapes(objective->host, model);
+	objective->shapes = IRT_NEW(objective->host, IrtShapeState, model->n_groups);
 	irt_search_begin(search, &setup->options->priors);
 	irt_design_regularize(setup, objective->map, objective->penalty.weak);
 	irt_accuracy_set(objective, true);
@@ -221,9 +259,11 @@ irt_smooth_search(IrtSearch *search, const IrtSetup *setup, int max_iterations)
 	if (!begin(search, setup, max_iterations))
 		return false;
 	do
+	{
 		if (!approach(search, ROUGH_TOLERANCE, max_iterations))
 			return false;
-	while (widen_priors(search) || sharpen_spikes(search));
+		set_unit_priors(search);
+	} while (widen_priors(search) || sharpen_spikes(search));
 	/* The rough nodes cost half as much, and their maximum is a step or two from the true one. */
 	return approach(search, fmax(setup->options->tolerance, LAST_TOLERANCE), max_iterations);
 }
@@ -244,6 +284,7 @@ irt_smooth_summarize(const IrtSearch *search, IrtFitSummary *summary)
 		const Axes axes = axes_of(search, g);
 		const double sd = prior_of(objective, g, 0)->arguments[1];
 
+		log_prior -= objective->shapes[g].unit_precision * irt_squared_unit(model, g) / 2;
 		for (size_t a = 0; a < N; a++)
 		{
 			size += 1 - pow(1 + axes.information[a] * sd * sd, -2);

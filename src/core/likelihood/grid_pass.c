@@ -318,7 +318,7 @@ visit_patterns(const Work *work, int first, int n, IrtMoments moments)
 		if (regressed)
 			add_person_covariates(work, first + i, posterior, moments);
 	}
-	if (work->job->shape_scores)
+	if (work->job->shape_scores && pass->request->shape_information)
 		add_shape_products(work, first, n);
 }
 
@@ -337,7 +337,7 @@ add_shape_moments(const Work *work, IrtMoments moments)
 		const double lack = *moments.n * exp(slot->prior[q]) - slot->total[q];
 
 		irt_add_scaled(moments.shaped, slot->total[q], scores[q].values, IRT_SHAPE_SCORES);
-		for (int i = 0; i < IRT_SHAPE_SCORES; i++)
+		for (int i = 0; work->job->pass->request->shape_information && i < IRT_SHAPE_SCORES; i++)
 			irt_add_shape_scores(&slot->shape_products[i], lack * scores[q].values[i], &scores[q]);
 	}
 	for (size_t i = 0; i < IRT_SHAPE_SCORES; i++)

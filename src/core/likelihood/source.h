@@ -76,6 +76,7 @@ typedef struct IrtRequest
 	const double *scores; /* for associations: n_scores for each category, aligned */
 	int n_scores;         /* a multiple of IRT_LANES */
 	bool by_item;         /* with the observed matrix, also each group item's own part of it */
+	bool shape_information; /* with the gradient, also that in each group's moments */
 	/* If there are any: the observed matrix is of their persons only, and comes with their totals.
 	 */
 	IrtClusters clusters;

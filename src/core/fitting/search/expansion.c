@@ -58,12 +58,6 @@ irt_group_information(const IrtObjective *objective, int group, double share, do
 					information[(n + f * n + h) * size + n + g * n + k] =
 						weight * value * precision.matrix[h * n + k];
 		}
-	if (stats && model->shape_basis)
-	{
-		double observed[IRT_SHAPE_SCORES * IRT_SHAPE_SCORES];
-
-		irt_shape_information(objective->host, irt_moments(model, stats->moments, group), observed);
-		for (size_t i = 0; i < size * size; i++)
-			information[i] = SHARE_OF_NORMAL * information[i] + observed[i];
-	}
+	for (size_t i = 0; stats && objective->shapes && i < size * size; i++)
+		information[i] = SHARE_OF_NORMAL * information[i] + objective->shapes[group].information[i];
 }

@@ -267,10 +267,15 @@ irt_objective_evaluate(IrtObjective *objective, IrtPoint *point)
 	point->redefined = irt_quadrature_update(objective->host, objective->model,
 											 &objective->accuracy, &objective->quadrature);
 
-	const IrtRequest request = irt_objective_request(objective, IRT_ASK_GRADIENT);
+	IrtRequest request = irt_objective_request(objective, IRT_ASK_GRADIENT);
 
+	request.shape_information =
+		objective->shapes && irt_shapes_moved(objective->model, objective->shapes);
 	if (!irt_objective_ask(objective, request, &point->details->stats))
 		return false;
+	if (request.shape_information)
+		irt_shapes_keep(objective->host, objective->model, &point->details->stats,
+						objective->shapes);
 	irt_stats_gradient(objective->host, &request, &point->details->stats, point->gradient);
 	point->details->loglik = *point->details->stats.loglik;
 	point->details->log_prior =
@@ -280,6 +285,9 @@ irt_objective_evaluate(IrtObjective *objective, IrtPoint *point)
 	if (objective->earlier)
 		point->details->log_prior += irt_earlier_log_prior(objective->earlier, objective->model,
 														   objective->map, point->gradient);
+	if (objective->shapes)
+		point->details->log_prior += irt_add_unit_priors(objective->model, objective->map,
+														 objective->shapes, point->gradient);
 	for (int i = 0; i < objective->map->n_free; i++)
 	{
 		const Scaled scale = scaled(objective, i, point->x[i]);

@@ -8,6 +8,7 @@
 
 #include "core/fitting/search/earlier.h"
 #include "core/fitting/search/pooling.h"
+#include "core/fitting/search/shapes.h"
 #include "core/optimize/lbfgs.h"
 
 typedef struct IrtPenalty
@@ -36,8 +37,9 @@ typedef struct IrtObjective
 
 	const IrtParameterMap *map;
 	IrtPenalty penalty;
-	IrtPooling *pooling; /* NULL if no item is pooled */
-	double *values;      /* scratch: the free parameters on their own scales */
+	IrtPooling *pooling;   /* NULL if no item is pooled */
+	IrtShapeState *shapes; /* by group, while shapes are estimated; or NULL */
+	double *values;        /* scratch: the free parameters on their own scales */
 
 	IrtAccuracy accuracy;
 	IrtQuadrature quadrature; /* made anew when the model outgrows it */

@@ -99,6 +99,7 @@ typedef struct Spread
 	double mean;
 	double sd;
 	double residual_sd;
+	const double *weights; /* of a shape that is estimated; or NULL */
 } Spread;
 
 static Spread
@@ -112,11 +113,14 @@ spread_of(const IrtModel *model, int index)
 }
 
 static bool
-is_near(Spread from, Spread to)
+is_near(Spread from, const IrtModel *model, int index)
 {
+	const Spread to = spread_of(model, index);
+
 	return fabs(to.mean - from.mean) <= POPULATION_STEP * from.sd + fabs(from.mean) &&
 		   to.sd <= POPULATION_STEP * from.sd &&
-		   to.residual_sd <= POPULATION_STEP * from.residual_sd;
+		   to.residual_sd <= POPULATION_STEP * from.residual_sd &&
+		   (!from.weights || irt_shape_within_step(from.weights, &model->shapes[index]));
 }
 
 /* Where the objective is flat a population could leap to where no grid resolves the items. */
@@ -124,17 +128,23 @@ static void
 limit_populations(IrtSearch *search, double *step)
 {
 	const IrtMark mark = irt_mark(search->objective.host);
-	const int n = search->objective.model->n_groups * search->objective.model->n_factors;
+	const IrtModel *model = search->objective.model;
+	const int n = model->n_groups * model->n_factors;
 	Spread *before = IRT_NEW_RAW(search->objective.host, Spread, n);
 
 	try_step(search, step, 0);
 	for (int i = 0; i < n; i++)
-		before[i] = spread_of(search->objective.model, i);
+	{
+		before[i] = spread_of(model, i);
+		if (search->objective.shapes)
+			before[i].weights = IRT_COPY(search->objective.host, double, model->shapes[i].weights,
+										 model->shapes[i].n);
+	}
 	try_step(search, step, 1);
 	for (int i = 0, round = 0; i < n; i++)
-		while (!is_near(before[i], spread_of(search->objective.model, i)) && round++ < 1000)
+		while (!is_near(before[i], model, i) && round++ < 1000)
 		{
-			shorten(step, 0, search->objective.map->n_free, 0.5);
+			shorten(step, 0, search->objective.map->n_free, search->objective.shapes ? 0.7 : 0.5);
 			try_step(search, step, 1);
 		}
 	irt_release(search->objective.host, mark);
