@@ -134,3 +134,8 @@ WHERE condition !~ 'thin' GROUP BY 1 ORDER BY 1;
 INSERT INTO conditions (condition, family, n_items, guessing) VALUES ('no guessing', '3pl_common', 30, 0);
 SELECT count(*) AS on_bound, bool_and((guessing_se BETWEEN 0.001 AND 0.02) IS TRUE) AS honest
 FROM generate_series(7, 8) seed, irt_items(irt_fit(sample('no guessing', seed), '3pl_common')) WHERE item = '1' AND guessing < 1e-6;
+
+-- With two answers a person, slopes have no clear direction. The bank's difficulty must not run off by taking them all to 0.
+INSERT INTO conditions (condition, design, n_items, n_persons, length, mean) VALUES ('two answers each', 'sparse', 40, 100, 2, 1.5);
+SELECT bool_and(converged) AS converged, max((fit::jsonb #>> '{fit, priors, intercept, normal, 1}')::float8) < 1e4 AS bounded
+FROM generate_series(1, 30) seed, irt_fit(sample('two answers each', seed), equivalent_groups => true) fit, irt_summary(fit);

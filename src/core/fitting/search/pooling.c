@@ -16,6 +16,12 @@
 #define GUESSING_CENTRE 0.2
 #define SLIPPING_CENTRE 0.05
 
+/*
+ * Under flatter slopes than this, in logits per SD, that prior widens no further. Otherwise the
+ * pull on a difficulty would gain without bound by taking every slope to 0.
+ */
+#define LEAST_MEAN_SLOPE 0.5
+
 static double
 centre_of(const IrtPooling *pooling, const IrtTerm *term)
 {
@@ -153,8 +159,10 @@ irt_pooling_hold(IrtPooling *pooling)
 	for (int f = 0; f < model->n_factors; f++)
 	{
 		const int group = model->reference_group;
-		const double sd = sqrt(irt_latent_covariance(model, group)[f * model->n_factors + f]);
-		const double slope = mean_slope(model, f);
+		const double *variance = &irt_latent_covariance(model, group)[f * model->n_factors + f];
+		const double sd = sqrt(*variance);
+		const bool sets_unit = model->latent_fixed[variance - model->latent];
+		const double slope = fmax(mean_slope(model, f), sets_unit ? LEAST_MEAN_SLOPE / sd : 0);
 
 		/* A slope's centre is the inverse of the bank's slope, so that its term is linear. */
 		hold_centre(pooling, IRT_TERM_SLOPE, f, sd / IRT_TYPICAL_SLOPE,
