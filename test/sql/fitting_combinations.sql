@@ -90,6 +90,28 @@ SELECT max(abs(a.chi2 - b.chi2)) < 0.2 AS same
 FROM two_groups, irt_fit(data, '3pl') model,
      irt_dif_irt(model, data) a JOIN LATERAL irt_dif_irt(irt_rescale(model, 100, 500), data) b USING (item);
 
+-- Such a start is moved onto the scale that the population, unit slopes, anchors or rules give, so it saves as much time.
+CREATE FUNCTION restarts(options text) RETURNS TABLE (at_once bool, same bool) LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN QUERY EXECUTE format($q$
+        SELECT bool_and(started.iterations <= 1), bool_and(started.status = 'ok' AND abs(started.loglik - plain.loglik) < 1e-3)
+        FROM two_groups, irt_fit(data, %1$s) base, irt_summary(base) plain, (VALUES (100, 500), (1.5, 0), (-2, 1)) v (slope, intercept),
+             irt_summary(irt_fit(data, %1$s, start => irt_rescale(base, slope, intercept))) started$q$, options);
+END $$;
+SELECT name, at_once, same FROM (VALUES
+    ('2pl', $$'2pl'$$), ('rasch', $$'rasch'$$), ('nrm', $$'nrm'$$),
+    ('anchors', $$fixed => irt_form(irt_fit(data), '{1, 4, 7}'::text[])$$),
+    ('nominal anchors', $$fixed => irt_form(irt_fit(data, 'nrm'), '{1, 4, 7}'::text[])$$),
+    ('rules', $$constraints => '[{"rule": "fix", "items": [4], "parameter": "slope", "value": 1}, {"rule": "free", "parameter": "variance"}]'$$))
+    v (name, options), restarts(options);
+
+-- Nominal anchors alone may be on any scale too.
+SELECT bool_and(moved.status = plain.status AND abs(moved.loglik - plain.loglik) < 1e-3) AS same, min(plain.status) AS status
+FROM (SELECT irt_responses(person, item, correct + (draw(person, item + 12) < 1 / (1 + exp(-theta)))::int) AS data FROM answers WHERE person <= 400) d,
+     irt_form(irt_fit(data, 'nrm'), '{4, 6, 8}'::text[]) anchors, irt_summary(irt_fit(data, fixed => anchors)) plain,
+     (VALUES (100, 500), (0.01, 3), (-1, 50)) v (slope, intercept),
+     irt_summary(irt_fit(data, fixed => irt_rescale(anchors, slope, intercept))) moved;
+
 -- New Rasch items join anchors on such a scale as they do in logits.
 SELECT bool_and(b.status = a.status) AS same_status, max(abs(a.difficulty - (b.difficulty - 500) / 100)) < 1e-4 AS same
 FROM two_groups, irt_form(irt_fit(data, 'rasch'), '{1, 4, 7}'::text[]) anchors, irt_items(irt_fit(data, fixed => anchors)) a

@@ -139,3 +139,13 @@ FROM generate_series(7, 8) seed, irt_items(irt_fit(sample('no guessing', seed), 
 INSERT INTO conditions (condition, design, n_items, n_persons, length, mean) VALUES ('two answers each', 'sparse', 40, 100, 2, 1.5);
 SELECT bool_and(converged) AS converged, max((fit::jsonb #>> '{fit, priors, intercept, normal, 1}')::float8) < 1e4 AS bounded
 FROM generate_series(1, 30) seed, irt_fit(sample('two answers each', seed), equivalent_groups => true) fit, irt_summary(fit);
+
+-- A fit's estimates tell its priors, so a restart need not learn them by searching again.
+INSERT INTO conditions (condition, family, design, n_items, n_persons) VALUES
+    ('restarted 3pl', '3pl', 'complete', 20, 1000), ('restarted 4pl', '4pl', 'booklet', 24, 1000), ('restarted 2pl', '2pl', 'sparse', 60, 150);
+SELECT condition, 2 * sum(again.iterations) < sum(first.iterations) AS quicker,
+       max((SELECT max(abs(a.estimate - b.estimate) / a.se) FROM irt_parameters(cold) a JOIN irt_parameters(warm) b USING (item, parameter)
+            WHERE parameter <> 'difficulty')) < 0.1 AS same
+FROM conditions, generate_series(1, 4) seed, sample(condition, seed) data, irt_fit(data, family) cold, irt_fit(data, family, start => cold) warm,
+     irt_summary(cold) first, irt_summary(warm) again
+WHERE condition ~ 'restarted' GROUP BY 1 ORDER BY 1;

@@ -155,6 +155,9 @@ irt_search_roughly(IrtSearch *search, IrtSetup *setup, int max_iterations)
 	const bool directed =
 		setup->warm || options->priors.by_role[IRT_SLOPE].kind == IRT_PRIOR_LOGNORMAL;
 
+	/* Estimates of another family tell nothing of this one's priors. */
+	search->warm = setup->warm && setup->start && !objective->earlier &&
+				   strcmp(setup->start->name, model->name) == 0;
 	if (!directed && !irt_start_directions(objective, parts, &turned))
 		return false;
 	if (as_coded && model->n_groups > 2 && !setup->start && !options->fixed &&

@@ -52,3 +52,17 @@ irt_model_change_axes(IrtHost *host, IrtModel *model, const double *matrix, cons
 	model->latent_se = model->scale_error = model->correlation_se = model->change_se = NULL;
 	irt_release(host, mark);
 }
+
+void
+irt_model_move_origin(IrtModel *model, int factor, double move)
+{
+	for (int e = 0; e < model->n_group_items; e++)
+		irt_item_shift(&model->group_items[e].item,
+					   -model->group_items[e].item.parameters[factor] * move);
+	for (int g = 0; g < model->n_groups; g++)
+	{
+		irt_latent_mean(model, g)[factor] += move;
+		if (model->population)
+			model->population[g * irt_group_size(model) + factor] += move;
+	}
+}

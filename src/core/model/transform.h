@@ -11,4 +11,7 @@
 void irt_model_change_axes(IrtHost *host, IrtModel *model, const double *matrix,
 						   const double *inverse);
 
+/* Adds to one factor's theta, in place. Standard errors stay as they were. */
+void irt_model_move_origin(IrtModel *model, int factor, double move);
+
 #endif

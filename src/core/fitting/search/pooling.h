@@ -68,6 +68,12 @@ bool irt_pooling_level_coupling(const IrtPooling *pooling, int level, double *co
  */
 double irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats, const IrtAim *aims);
 
+/*
+ * Learns again and again at one point, until nothing changes, and leaves the new prior in `stats`.
+ * At another fit's estimates this finds that fit's prior, without a pass over the data.
+ */
+void irt_pooling_settle(IrtPooling *pooling, IrtStats *stats, const IrtAim *aims);
+
 /* The prior of a binary item on the first factor, in the form that users give one. */
 IrtPriors irt_pooling_priors(const IrtPooling *pooling);
 

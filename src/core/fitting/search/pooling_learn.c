@@ -53,6 +53,8 @@ static const double usual_sds[IRT_N_TERMS] = {
 
 #define VARIANCE_STEPS 30
 #define VARIANCE_TOLERANCE 1e-4
+#define SETTLING_ROUNDS 10
+#define SETTLING_TOLERANCE 1e-3
 
 /* The share of a term's posterior precision that is the evidence's. */
 static double
@@ -417,4 +419,26 @@ irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats, const IrtAim *aims
 	change = fmax(change, irt_pooling_lift(pooling, of_answers));
 	irt_release(pooling->host, mark);
 	return change;
+}
+
+void
+irt_pooling_settle(IrtPooling *pooling, IrtStats *stats, const IrtAim *aims)
+{
+	const IrtMark mark = irt_mark(pooling->host);
+	const size_t n = stats->n_values;
+	double *of_answers = IRT_COPY(pooling->host, double, stats->values, n), change = INFINITY;
+
+	memset(stats->values, 0, n * sizeof(double));
+	irt_pooling_add(pooling, pooling->map, stats);
+	irt_add_scaled(of_answers, -1, stats->values, n);
+	irt_add_scaled(stats->values, 1, of_answers, n);
+	for (int round = 0; round < SETTLING_ROUNDS && change > SETTLING_TOLERANCE; round++)
+	{
+		change = irt_pooling_learn(pooling, stats, aims);
+		/* The data may be new, so what is learnt later must not be averaged with this. */
+		pooling->rounds = 1;
+		memcpy(stats->values, of_answers, n * sizeof(double));
+		irt_pooling_add(pooling, pooling->map, stats);
+	}
+	irt_release(pooling->host, mark);
 }

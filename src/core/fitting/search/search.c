@@ -307,6 +307,14 @@ irt_search_learn_priors(IrtSearch *search, int max_iterations)
 	IrtTargeting targeting = {IRT_NEW(objective->host, IrtAim, objective->model->n_group_items)};
 	double change = INFINITY;
 
+	if (objective->pooling && search->warm)
+	{
+		if (!irt_objective_evaluate(&search->objective, &search->at) ||
+			!irt_targeting_update(objective, &targeting))
+			return false;
+		irt_pooling_settle(objective->pooling, &search->at.details->stats,
+						   targeting.found ? targeting.aims : NULL);
+	}
 	for (int round = 0; objective->pooling && change > SETTLED_PRIORS && round < MOST_ROUNDS;
 		 round++)
 	{
@@ -314,7 +322,8 @@ irt_search_learn_priors(IrtSearch *search, int max_iterations)
 								IRT_MIN(max_iterations, search->iterations + ROUND_ITERATIONS),
 								true) == IRT_FAILED)
 			return false;
-		if ((round == 0 || targeting.found) && !irt_targeting_update(objective, &targeting))
+		if (((round == 0 && !search->warm) || targeting.found) &&
+			!irt_targeting_update(objective, &targeting))
 			return false;
 		change = fmax(irt_pooling_learn(objective->pooling, &search->at.details->stats,
 										targeting.found ? targeting.aims : NULL),

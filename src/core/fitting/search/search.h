@@ -16,6 +16,7 @@ typedef struct IrtSearch
 	IrtCurvature *curvature;
 	IrtLbfgs *lbfgs;
 	int iterations;
+	bool warm; /* it begins at another fit's estimates, which tell that fit's pooled prior */
 } IrtSearch;
 
 /* Starts at the model's values, once the objective's inputs are set. The search must stay put. */

@@ -12,14 +12,18 @@
 /* Gaps that change by less than this with a factor's origin say nothing about it. */
 #define LEAST_LEVERAGE 1e-12
 
-/* How many of the rules' units make one of the start's on a factor; 0 if they fix none there. */
+/*
+ * How many of the rules' units make one of the start's on a factor; 0 if they fix none there. Only
+ * a warm start has a direction, which may be the other one.
+ */
 static double
-find_unit(const IrtModel *held, const IrtModel *start, int f)
+find_unit(const IrtSetup *setup, const IrtModel *start, int f)
 {
+	const IrtModel *held = setup->held;
 	const size_t variance =
 		(size_t) (irt_latent_covariance(held, held->reference_group) - held->latent) +
 		(size_t) f * (held->n_factors + 1);
-	double own = 0, fixed = 0;
+	double own = 0, fixed = 0, products = 0;
 
 	if (held->latent_fixed[variance])
 		return sqrt(fmax(held->latent[variance], 0) / start->latent[variance]);
@@ -30,26 +34,30 @@ find_unit(const IrtModel *held, const IrtModel *start, int f)
 		{
 			own += fabs(start->group_items[e].item.parameters[f]);
 			fixed += fabs(held->group_items[e].item.parameters[f]);
+			products +=
+				start->group_items[e].item.parameters[f] * held->group_items[e].item.parameters[f];
 		}
-	return fixed > 0 ? own / fixed : 0;
+	return fixed > 0 ? copysign(own / fixed, setup->warm ? products : 1) : 0;
 }
 
 /* A factor whose unit is only tied to another's takes the first that is known. */
 static void
-change_units(IrtHost *host, const IrtModel *held, IrtModel *start)
+change_units(const IrtSetup *setup, IrtModel *start)
 {
+	IrtHost *host = setup->host;
+	const IrtModel *held = setup->held;
 	const int n = held->n_factors;
 	double *matrix = IRT_NEW(host, double, 2 * n * n), *inverse = matrix + (size_t) n * n;
 	double units[IRT_MAX_FACTORS], known = 0;
 
 	for (int f = 0; f < n; f++)
 	{
-		units[f] = find_unit(held, start, f);
-		known = known > 0 ? known : units[f];
+		units[f] = find_unit(setup, start, f);
+		known = known != 0 ? known : units[f];
 	}
 	for (int f = 0; f < n; f++)
 	{
-		inverse[f * n + f] = units[f] > 0 ? units[f] : known > 0 ? known : 1;
+		inverse[f * n + f] = units[f] != 0 ? units[f] : known != 0 ? known : 1;
 		matrix[f * n + f] = 1 / inverse[f * n + f];
 	}
 	irt_model_change_axes(host, start, matrix, inverse);
@@ -63,16 +71,6 @@ change_units(IrtHost *host, const IrtModel *held, IrtModel *start)
 				item, item->parameters[pinned] / held->group_items[e].item.parameters[pinned],
 				item->parameters);
 	}
-}
-
-static void
-move_origin(IrtModel *start, int f, double move)
-{
-	for (int e = 0; e < start->n_group_items; e++)
-		irt_item_shift(&start->group_items[e].item,
-					   -start->group_items[e].item.parameters[f] * move);
-	for (int g = 0; g < start->n_groups; g++)
-		irt_latent_mean(start, g)[f] += move;
 }
 
 /* How far each of the items' parameters lies from the nearest that the rules allow. */
@@ -102,7 +100,7 @@ fit_origin(IrtHost *host, const IrtParameterMap *map, const IrtModel *held, IrtM
 	const size_t n = (size_t) map->n_full;
 	const double *before = find_gaps(host, map, held, start);
 
-	move_origin(start, f, 1);
+	irt_model_move_origin(start, f, 1);
 
 	double *rates = find_gaps(host, map, held, start);
 
@@ -110,8 +108,8 @@ fit_origin(IrtHost *host, const IrtParameterMap *map, const IrtModel *held, IrtM
 
 	const double leverage = irt_dot(rates, rates, n);
 
-	move_origin(start, f,
-				(leverage > LEAST_LEVERAGE ? -irt_dot(rates, before, n) / leverage : 0) - 1);
+	irt_model_move_origin(
+		start, f, (leverage > LEAST_LEVERAGE ? -irt_dot(rates, before, n) / leverage : 0) - 1);
 }
 
 void
@@ -125,13 +123,14 @@ irt_rules_move_start(const IrtSetup *setup, IrtModel *start)
 
 	/* Fixed items have set the start's scale already. */
 	if (!setup->options->fixed)
-		change_units(host, held, start);
+		change_units(setup, start);
 	for (int fixed = 1; fixed >= 0 && !setup->options->fixed; fixed--)
 		for (int f = 0; f < held->n_factors; f++)
 			if (held->latent_fixed[means + f - held->latent] != fixed)
 				continue;
 			else if (fixed)
-				move_origin(start, f, means[f] - irt_latent_mean(start, held->reference_group)[f]);
+				irt_model_move_origin(start, f,
+									  means[f] - irt_latent_mean(start, held->reference_group)[f]);
 			else
 				fit_origin(host, map, held, start, f);
 	for (int e = 0; e <= held->n_group_items; e++)

@@ -1,15 +1,18 @@
 /* Starting values: from an earlier model where it has them, otherwise from the category counts. */
 #include <math.h>
 
+#include "core/base/linalg.h"
 #include "core/base/random.h"
 #include "core/base/vector.h"
 #include "core/fitting/setup/setup.h"
+#include "core/model/axes.h"
+#include "core/model/transform.h"
 
 /* Keeps a start clear of the bounds of a probability. */
 #define ASYMPTOTE_MARGIN 1e-4
 
-/* A start is on another scale if its SD differs by this factor, or its mean by this many SDs. */
-#define OTHER_SCALE 2.5
+/* The shifts of a general factor and of its specific ones move the items alike. */
+#define RIDGE 1e-9
 
 static int
 find_factor(const IrtModel *model, const IrtModel *other, int factor)
@@ -40,40 +43,6 @@ find_group(const IrtModel *model, const IrtModel *other, int group)
 	return found >= 0 ? found : other->reference_group;
 }
 
-/* The earlier model, moved to this data's centred covariates, or else to its own mean. */
-static const IrtModel *
-centred_start(const IrtSetup *setup)
-{
-	const IrtModel *model = setup->reduced, *given = setup->options->start;
-
-	if (!given || given->n_covariates == 0 || !same_factors(model, given))
-		return given;
-
-	IrtModel *start = irt_model_copy(setup->host, given);
-	const IrtOrigins origins =
-		irt_origins(given->latent_constraints && given->latent_fixed ? given : model);
-	const int n = model->n_factors;
-
-	if (start->n_covariates == model->n_covariates)
-	{
-		irt_centre_move(start, setup->centre, -1, origins);
-		return start;
-	}
-
-	double identity[IRT_MAX_FACTORS * IRT_MAX_FACTORS], mean[IRT_MAX_FACTORS];
-
-	for (int i = 0; i < n * n; i++)
-		identity[i] = i % (n + 1) == 0;
-	for (int f = 0; f < n; f++)
-		mean[f] = origins.follows[f] < 0 ? 0 : irt_population(given, given->reference_group)[f];
-	for (int e = 0; e < start->n_group_items; e++)
-		irt_item_transform(&start->group_items[e].item, identity, mean);
-	for (int g = 0; start->population && g < start->n_groups; g++)
-		irt_add_scaled(start->population + (size_t) g * irt_group_size(start), -1, mean,
-					   (size_t) n);
-	return start;
-}
-
 /* Where a fixed item's counts put the mean of its eta, if that has about unit variance. */
 static double
 apparent_eta(const IrtSetup *setup, int i)
@@ -94,6 +63,32 @@ apparent_eta(const IrtSetup *setup, int i)
 	return gap / weight;
 }
 
+/*
+ * The same for a nominal item, by a regression of its log counts on its scoring coefficients.
+ * Returns the logits that it gains in a unit of eta: twice their SD, which is 1 for an even pair.
+ */
+static double
+regress_counts(const IrtSetup *setup, int i, double *eta)
+{
+	const IrtItem *anchor = &setup->items[i].anchor->item;
+	const double n = irt_setup_answers(setup, i, NULL);
+	double counts[IRT_MAX_CATEGORIES], mean = 0, squares = 0, products = 0;
+
+	irt_setup_count(setup, i, setup->totals, counts);
+	for (int k = 0; k < anchor->n_categories; k++)
+		mean += counts[k] / n * irt_item_scoring(anchor, k);
+	for (int k = 0; k < anchor->n_categories; k++)
+		if (counts[k] > 0)
+		{
+			const IrtLogOdds line = irt_item_log_odds(anchor, 0, k);
+
+			squares += counts[k] * pow(line.rate - mean, 2);
+			products += counts[k] * (line.rate - mean) * (log(counts[k]) - line.offset);
+		}
+	*eta = squares > 0 ? products / squares : 0;
+	return 2 * sqrt(squares / n);
+}
+
 /* Fixed items may be on any scale, such as 500 +- 100: their slopes give its unit, and their counts
  * its origin. */
 static void
@@ -105,15 +100,23 @@ start_from_anchors(const IrtSetup *setup, int f)
 	for (int i = 0; i < setup->margins->n_items; i++)
 	{
 		const IrtItemSetup *item = &setup->items[i];
+		double rate = 0, eta = 0;
 
-		if (!item->anchor || !(item->loads >> f & 1) || !irt_family_is_monotone(item->family))
+		if (!item->anchor || !(item->loads >> f & 1))
 			continue;
+		if (irt_family_has(item->family, IRT_SCORING))
+			rate = regress_counts(setup, i, &eta);
+		else if (irt_family_is_monotone(item->family))
+		{
+			rate = 1;
+			eta = apparent_eta(setup, i);
+		}
 
-		const double slope = item->anchor->item.parameters[setup->anchor_factors[f]];
+		const double slope = rate * item->anchor->item.parameters[setup->anchor_factors[f]];
 
-		n++;
+		n += rate > 0;
 		squares += slope * slope;
-		products += slope * apparent_eta(setup, i) / __builtin_popcount(item->loads);
+		products += slope * rate * eta / __builtin_popcount(item->loads);
 	}
 	/* Slopes of next to nothing tell no unit, and its square would overflow. */
 	if (squares * IRT_MAX_PARAMETER * IRT_MAX_PARAMETER <= n)
@@ -140,53 +143,170 @@ earlier_latent(const IrtModel *model, const IrtModel *earlier, int g)
 										   : irt_population(earlier, group);
 }
 
-static bool
-has_unit_slope(const IrtModel *model, size_t factor)
+/* The start's version of an item whose slopes the fit holds, or NULL. */
+static const IrtItem *
+held_in_start(const IrtSetup *setup, const IrtModel *start, int i)
 {
-	for (int e = 0; e < model->n_group_items; e++)
-		if (model->group_items[e].item.parameters[factor] == 1)
-			return true;
-	return false;
+	const IrtItemSetup *own = &setup->items[i];
+	const bool held = setup->options->fixed
+						  ? own->anchor != NULL
+						  : irt_family_restriction(own->family, IRT_SLOPE) == IRT_UNIT;
+	const int found =
+		held ? irt_key_find(start->keys, start->n_items, setup->margins->items[i]) : -1;
+	const IrtItem *item =
+		found < 0 ? NULL : &start->group_items[start->first_group_item[found]].item;
+
+	return item && irt_families_comparable(item->family, own->family) &&
+				   (!own->anchor || irt_item_same_categories(item, &own->anchor->item))
+			   ? item
+			   : NULL;
 }
 
-/* From a model that was rescaled, as to 500 +- 100, estimates would seem not to exist. */
-static bool
-on_other_scale(const IrtModel *model, const IrtModel *earlier)
+/* How fast a category's log odds rise with a factor, in an item whose slopes the fit holds. */
+static double
+held_rate(const IrtSetup *setup, int i, int k, int f)
 {
+	const IrtItemSetup *own = &setup->items[i];
+
+	if (!(own->loads >> f & 1))
+		return 0;
+	return irt_item_scoring(&own->anchor->item, k) *
+		   own->anchor->item.parameters[setup->anchor_factors[f]];
+}
+
+/* How many of the fit's units make one of the start's, by the slopes that it holds; or 0. */
+static double
+unit_of_items(const IrtSetup *setup, const IrtModel *start, int f)
+{
+	double own = 0, other = 0, products = 0;
+
+	for (int i = 0; i < setup->margins->n_items; i++)
+	{
+		const IrtItem *item =
+			setup->items[i].loads >> f & 1 ? held_in_start(setup, start, i) : NULL;
+
+		for (int k = 1; item && k < item->n_categories; k++)
+		{
+			const double scoring = irt_item_scoring(item, k);
+			const double held = setup->items[i].anchor ? held_rate(setup, i, k, f) : scoring;
+
+			own += held * held;
+			other += pow(scoring * item->parameters[f], 2);
+			products += held * scoring * item->parameters[f];
+		}
+	}
+	return isnormal(other / own) ? copysign(sqrt(other / own), products) : 0;
+}
+
+/* A factor points so that its ordered items' slopes sum positive, unless rules say otherwise. */
+static double
+direction_of(const IrtSetup *setup, const IrtModel *start, int f)
+{
+	double sum = 0;
+
+	for (int e = 0; setup->options->rules.n == 0 && e < start->n_group_items; e++)
+		if (irt_family_is_monotone(start->group_items[e].item.family))
+			sum += start->group_items[e].item.parameters[f];
+	return sum < 0 ? -1 : 1;
+}
+
+/*
+ * Moves the reference group's means to where the fixed items have the log odds that they have at
+ * its means in the start, by least squares.
+ */
+static void
+match_anchors(const IrtSetup *setup, const IrtModel *start, const double *other, double *means)
+{
+	const int n = start->n_factors;
+	double squares[IRT_MAX_FACTORS * IRT_MAX_FACTORS] = {0}, moves[IRT_MAX_FACTORS] = {0};
+	double rates[IRT_MAX_FACTORS];
+
+	for (int i = 0; i < setup->margins->n_items; i++)
+	{
+		const IrtItem *item = held_in_start(setup, start, i);
+
+		for (int k = 1; item && k < item->n_categories; k++)
+		{
+			const IrtLogOdds line = irt_item_log_odds(item, 0, k);
+
+			for (int f = 0; f < n; f++)
+				rates[f] = held_rate(setup, i, k, f);
+			irt_add_scaled(moves,
+						   line.rate * irt_item_eta(item, other) + line.offset -
+							   irt_dot(rates, means, (size_t) n) -
+							   irt_item_log_odds(&setup->items[i].anchor->item, 0, k).offset,
+						   rates, (size_t) n);
+			for (int f = 0; f < n; f++)
+				irt_add_scaled(squares + (size_t) f * n, rates[f], rates, (size_t) n);
+		}
+	}
+	for (int i = 0; i < n * n; i += n + 1)
+		squares[i] = squares[i] > 0 ? squares[i] * (1 + RIDGE) : 1;
+	if (!irt_cholesky_small(squares, n))
+		return;
+	irt_cholesky_solve(squares, n, moves, 1);
+	irt_add_scaled(means, 1, moves, (size_t) n);
+}
+
+/*
+ * A copy of the start on the fit's scale, with this data's centred covariates. The items that the
+ * fit holds give that scale, or else its reference group does. Rules may then move it on.
+ */
+static const IrtModel *
+moved_start(const IrtSetup *setup)
+{
+	const IrtModel *model = setup->reduced;
+	IrtModel *start = irt_model_copy(setup->host, setup->options->start);
+	const IrtOrigins origins =
+		irt_origins(start->latent_constraints && start->latent_fixed ? start : model);
 	const size_t n = (size_t) model->n_factors;
 	const double *own = irt_latent_mean(model, model->reference_group);
-	const bool *held = model->latent_fixed + (own - model->latent);
-	const double *other = earlier_latent(model, earlier, model->reference_group);
+	const double *other = earlier_latent(model, start, model->reference_group);
+	double *matrix = IRT_NEW(setup->host, double, 2 * n * n), *inverse = matrix + n * n;
+	double units[IRT_MAX_FACTORS], means[IRT_MAX_FACTORS], shifts[IRT_MAX_FACTORS];
 
+	if (same_regression(model, start))
+		irt_centre_move(start, setup->centre, -1, origins);
+	memcpy(means, own, n * sizeof(double));
+	if (setup->options->fixed)
+		match_anchors(setup, start, other, means);
 	for (size_t f = 0; f < n; f++)
 	{
-		const size_t variance = n + f * (n + 1);
-		const double sd = sqrt(own[variance]), ratio = sqrt(other[variance]) / sd;
-		const bool in_logits = !held[variance] && has_unit_slope(earlier, f);
-
-		if ((!in_logits && fmax(ratio, 1 / ratio) > OTHER_SCALE) ||
-			fabs(other[f] - own[f]) > OTHER_SCALE * sd)
-			return true;
+		units[f] = unit_of_items(setup, start, (int) f);
+		if (units[f] == 0)
+			units[f] = direction_of(setup, start, (int) f) *
+					   sqrt(own[n + f * (n + 1)] / other[n + f * (n + 1)]);
+		shifts[f] = means[f] - units[f] * other[f];
 	}
-	return false;
+	/* Factors whose items are tied, as on two occasions, move together. */
+	for (size_t f = 0; f < n; f++)
+	{
+		const bool follows = origins.follows[f] >= 0 && !setup->options->fixed &&
+							 !model->latent_fixed[own + f - model->latent];
+
+		inverse[f * (n + 1)] = units[follows ? (size_t) origins.follows[f] : f];
+		matrix[f * (n + 1)] = 1 / inverse[f * (n + 1)];
+		means[f] = shifts[follows ? (size_t) origins.follows[f] : f];
+	}
+	irt_model_change_axes(setup->host, start, matrix, inverse);
+	for (size_t f = 0; f < n; f++)
+		irt_model_move_origin(start, (int) f, means[f]);
+	return start;
 }
 
 void
 irt_setup_start_latent(IrtSetup *setup)
 {
 	IrtModel *model = setup->reduced;
-	const IrtModel *earlier = setup->start = centred_start(setup);
 	const int size = irt_group_size(model);
 
 	for (int f = 0; setup->options->fixed && f < model->n_factors; f++)
 		start_from_anchors(setup, f);
-	if (!earlier || !same_factors(model, earlier))
+	if (!setup->options->start || !same_factors(model, setup->options->start))
 		return;
-	if (setup->options->start != setup->options->fixed && on_other_scale(model, earlier))
-	{
-		setup->start = NULL;
-		return;
-	}
+
+	const IrtModel *earlier = setup->start = moved_start(setup);
+
 	for (int g = 0; g < model->n_groups; g++)
 	{
 		const double *values = earlier_latent(model, earlier, g);
@@ -282,7 +402,7 @@ earlier_item(const IrtSetup *setup, const IrtGroupItem *group_item)
 	const IrtModel *model = setup->reduced, *start = setup->start;
 	const int item = irt_key_find(start->keys, start->n_items, model->keys[group_item->key]);
 
-	if (item < 0 || !same_factors(model, start))
+	if (item < 0)
 		return NULL;
 
 	const int found =
@@ -316,8 +436,11 @@ irt_setup_start_group_item(const IrtSetup *setup, int e, const double *counts)
 		return false;
 
 	const bool *absent = irt_item_absent(setup->host, earlier);
+	const int n = irt_item_n_parameters(item), pinned = irt_pinned_slope(group_item);
+	double cold[IRT_MAX_ITEM_PARAMETERS];
 
-	for (int i = 0; i < irt_item_n_parameters(item); i++)
+	memcpy(cold, item->parameters, n * sizeof(double));
+	for (int i = 0; i < n; i++)
 	{
 		const IrtParameterKind kind = irt_item_parameter(item, i);
 		const int from =
@@ -330,13 +453,13 @@ irt_setup_start_group_item(const IrtSetup *setup, int e, const double *counts)
 
 		if (kind.role == IRT_GUESSING || kind.role == IRT_UPPER)
 			item->parameters[i] = fmin(fmax(value, ASYMPTOTE_MARGIN), 1 - ASYMPTOTE_MARGIN);
-		/* A nominal item's fixed slope only sets the unit of its scoring coefficients. */
-		else if (!group_item->fixed[i] ||
-				 (irt_family_restriction(item->family, IRT_SLOPE) == IRT_FIRST_UNIT && value != 0 &&
-				  item->parameters[i] != 0))
+		else if (!group_item->fixed[i] || (i == pinned && value != 0))
 			item->parameters[i] = value;
 	}
+	/* A nominal item's fixed slope only sets the unit of its scoring coefficients. */
+	if (pinned >= 0)
+		irt_move_into_scoring(item, item->parameters[pinned] / cold[pinned], item->parameters);
 	if (!irt_item_admissible(item))
-		start_from_counts(model, group_item, counts);
+		memcpy(item->parameters, cold, n * sizeof(double));
 	return true;
 }
