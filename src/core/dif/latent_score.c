@@ -30,9 +30,6 @@
 
 #define PATTERNS_PER_POLL 1024
 
-/* Rows for two items at a time pay only while they stay in the fastest cache. */
-#define MOST_JOINT_ROWS 256
-
 /* A value at each node. Single precision is ample for matching, and twice as fast. */
 typedef float Half __attribute__((vector_size(NODES / 2 * sizeof(float))));
 typedef float Four __attribute__((vector_size(4 * sizeof(float))));
@@ -78,13 +75,6 @@ struct IrtLatentScore
 	bool *free;
 	Curves *curves;
 	double *points;
-
-	/*
-	 * On complete data, or else NULL: anchor_log_p added up for each two items. Two cells' row is
-	 * joint_start[the first] + the second.
-	 */
-	Row *joint_log_p;
-	int *joint_start;
 };
 
 /* Lays the nodes over both groups, and returns their thetas. */
@@ -190,32 +180,6 @@ tabulate_cell(IrtLatentScore *score, const IrtModel *model, int cell, const doub
 	irt_release(score->pair->host, mark);
 }
 
-static void
-tabulate_joint_rows(IrtLatentScore *score)
-{
-	const IrtData *data = score->pair->data;
-	const int *first = data->first_cell;
-	const Row *rows = score->anchor_log_p;
-	int n = 0;
-
-	for (int i = 0; i + 1 < data->n_items && n <= MOST_JOINT_ROWS; i += 2)
-		n += (first[i + 1] - first[i]) * (first[i + 2] - first[i + 1]);
-	if (n > MOST_JOINT_ROWS || !irt_dif_complete(score->pair))
-		return;
-
-	Row *joint = score->joint_log_p = IRT_NEW(score->pair->host, Row, n);
-
-	score->joint_start = IRT_NEW(score->pair->host, int, data->n_cells);
-	for (int i = 0; i + 1 < data->n_items; i += 2)
-		for (int one = first[i]; one < first[i + 1]; one++)
-		{
-			score->joint_start[one] = (int) (joint - score->joint_log_p) - first[i + 1];
-			for (int other = first[i + 1]; other < first[i + 2]; other++, joint++)
-				for (int q = 0; q < NODES; q++)
-					joint->at[q] = rows[one].at[q] + rows[other].at[q];
-		}
-}
-
 IrtLatentScore *
 irt_latent_score_new(const IrtDifPair *pair, const IrtMatchingModel *matching)
 {
@@ -240,7 +204,6 @@ irt_latent_score_new(const IrtDifPair *pair, const IrtMatchingModel *matching)
 		if ((pair->anchors[data->cell_item[cell]] || pair->tested[data->cell_item[cell]]) &&
 			item_of(pair, matching->model, 0, cell) && item_of(pair, matching->model, 1, cell))
 			tabulate_cell(score, matching->model, cell, thetas, shares);
-	tabulate_joint_rows(score);
 	return score;
 }
 
@@ -350,17 +313,6 @@ sum_anchors(const IrtLatentScore *score, const int *cells, int n_cells, Row *sum
 	Half low = {0}, high = {0};
 	int c = 0;
 
-	if (score->joint_log_p)
-	{
-#pragma GCC unroll 4
-		for (; c + 2 <= n_cells; c += 2)
-		{
-			const Row *joint = &score->joint_log_p[score->joint_start[cells[c]] + cells[c + 1]];
-
-			low += joint->halves[0];
-			high += joint->halves[1];
-		}
-	}
 #pragma GCC unroll 2
 	for (; c + 2 <= n_cells; c += 2)
 	{
