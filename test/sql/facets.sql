@@ -25,6 +25,17 @@ SELECT facet, level, n, abs(estimate - CASE facet WHEN 'rater' THEN (right(level
 FROM study, irt_effects(model, data);
 SELECT facet, abs(sum(estimate)) < 1e-12 AS adds_to_0, min(reason) AS reason FROM study, irt_effects(model) GROUP BY 1 ORDER BY 1;
 
+-- The report's table has the same values; past max_rows it keeps a facet's worst levels, and says so.
+CREATE FUNCTION tabled(report text) RETURNS TABLE (level text, estimate numeric, se numeric, infit numeric) LANGUAGE sql AS $$
+    SELECT cells[2], replace(cells[3], '&#8722;', '-')::numeric, btrim(cells[4], '()')::numeric, cells[7]::numeric
+    FROM regexp_matches(substring(report FROM 'id="effects".*?</section>'), '<tr><td.*?</tr>', 'g') line,
+         regexp_split_to_array(btrim(regexp_replace(line[1], '<[^>]*>', ' ', 'g')), ' +') cells
+$$;
+SELECT count(*), bool_and((t.estimate, t.se, t.infit) = (e.estimate::numeric(5, 2), e.se::numeric(5, 2), e.infit::numeric(5, 2))) AS same
+FROM study, tabled(irt_report(model, data)) t JOIN irt_effects(model, data) e USING (level);
+SELECT array_agg(level) AS largest, report LIKE '%Some rows of the 5 levels of%' AS said
+FROM study, irt_report(model, max_rows => 2) report, tabled(report) GROUP BY report;
+
 -- Every item's location is a constant plus its effects, the one that nobody answered too, which has an error and scores.
 CREATE VIEW explained AS
 SELECT item, i.n, i.difficulty - c.estimate - r.estimate AS constant, difficulty_se

@@ -111,6 +111,8 @@ write_head(const IrtPage *page, IrtWriter *out)
 			   "<a href=\"#summary\">Summary</a><a href=\"#reliability\">Reliability</a>"
 			   "<a href=\"#items\">Items</a>",
 			   title);
+	if (page->model->design)
+		irt_markup(out, "<a href=\"#effects\">Effects</a>");
 	if (page->findings->dif)
 		irt_markup(out, "<a href=\"#dif\">DIF</a>");
 	if (page->findings->n_dependent_pairs > 0)
@@ -147,7 +149,7 @@ irt_write_report(IrtHost *host, const IrtModel *model, const IrtData *data,
 				 const IrtReportOptions *options, IrtWriter *out)
 {
 	IrtFindings findings;
-	IrtWriter plots = {.host = out->host};
+	IrtWriter effects = {.host = out->host}, plots = {.host = out->host};
 
 	if (!irt_gather_findings(host, model, data, &options->marking, options->weighting,
 							 options->thorough, &findings))
@@ -163,13 +165,15 @@ irt_write_report(IrtHost *host, const IrtModel *model, const IrtData *data,
 	}
 	page.tabled = choose_first(&findings, options->max_rows, "rows", "max_rows");
 	page.plotted = choose_first(&findings, options->max_plots, "plots", "max_plots");
-	if (!irt_write_test_plots(&page, &plots) || !irt_write_item_plots(&page, &plots))
+	if (!irt_write_effects(&page, &effects) || !irt_write_test_plots(&page, &plots) ||
+		!irt_write_item_plots(&page, &plots))
 		return false;
 	write_head(&page, out);
 	irt_write_attention(&page, out);
 	irt_write_summary(&page, out);
 	irt_write_reliability(&page, out);
 	irt_write_items(&page, out);
+	irt_write_bytes(out, effects.bytes, effects.size);
 	irt_write_dif(&page, out);
 	irt_write_dependence(&page, out);
 	irt_write_bytes(out, plots.bytes, plots.size);

@@ -29,6 +29,7 @@ void irt_write_dif(const IrtPage *page, IrtWriter *out);
 void irt_write_dependence(const IrtPage *page, IrtWriter *out);
 
 /* These add to the omissions, and so are written before the section that lists them. */
+bool irt_write_effects(IrtPage *page, IrtWriter *out);
 bool irt_write_test_plots(IrtPage *page, IrtWriter *out);
 bool irt_write_item_plots(IrtPage *page, IrtWriter *out);
 

@@ -1,8 +1,10 @@
-/* The tables of a report: items, DIF and dependent pairs. */
+/* The tables of a report: items, the effects of a design, DIF and dependent pairs. */
 #include <math.h>
 #include <stdlib.h>
 
+#include "core/base/sort.h"
 #include "core/curves/curves.h"
+#include "core/facets/effects.h"
 #include "core/html_report/sections.h"
 
 #define FEWEST_DIF_ROWS 10
@@ -288,6 +290,92 @@ irt_write_items(const IrtPage *page, IrtWriter *out)
 		host->poll(host);
 	}
 	irt_markup(out, "</tbody></table></div></section>\n");
+}
+
+/* Without answers, a level calls for attention by its size alone. */
+static double
+attention_of(const IrtEffect *effect)
+{
+	return isnan(effect->infit) ? fabs(effect->estimate) : effect->infit;
+}
+
+/* The least attention that earns one of a term's effects a row. */
+static double
+least_attention(IrtPage *page, const IrtDesignTerm *term, const IrtEffect *effects)
+{
+	IrtHost *host = page->host;
+	const int n = term->n_effects, most = page->options->max_rows;
+	double *values = IRT_NEW_RAW(host, double, n);
+
+	if (n <= most)
+		return -INFINITY;
+	for (int level = 0; level < n; level++)
+		values[level] = attention_of(&effects[level]);
+	qsort(values, (size_t) n, sizeof(double), irt_ascending_doubles);
+	irt_omit(page->findings, "report",
+			 irt_format(host, "Some rows of the %s levels of \"%s\"", irt_number_text(host, n, 0),
+						irt_key_text(host, term->name)),
+			 "those that most need attention are shown. Raise max_rows for more.");
+	return nextafter(values[n - 1 - most], INFINITY);
+}
+
+static void
+write_effect(const IrtPage *page, const IrtDesignTerm *term, int level, const IrtEffect *effect,
+			 IrtWriter *out)
+{
+	IrtHost *host = page->host;
+
+	irt_markup(out, "<tr>");
+	irt_name_cell(host, out, term->name);
+	if (term->is_facet)
+		irt_name_cell(host, out, term->levels[level]);
+	else
+		irt_markup(out, "<td class=\"words quiet\">per unit</td>");
+	irt_estimate_cell(host, out, (IrtEstimate){effect->estimate, effect->se});
+	irt_number_cell(host, out, effect->n, 0);
+	irt_number_cell(host, out, effect->fair_average, 2);
+	if (page->findings->item_fit)
+	{
+		irt_markup(out,
+				   effect->infit > IRT_NOISY_INFIT ? "<td><mark>%s</mark></td>" : "<td>%s</td>",
+				   irt_number_text(host, effect->infit, 2));
+		irt_number_cell(host, out, effect->outfit, 2);
+	}
+	irt_markup(out, "</tr>\n");
+}
+
+bool
+irt_write_effects(IrtPage *page, IrtWriter *out)
+{
+	const IrtItemDesign *design = page->model->design;
+	const IrtFindings *findings = page->findings;
+
+	if (!design)
+		return true;
+
+	IrtEffect **effects = irt_design_effects(
+		page->host, page->model, findings->item_fit ? findings->data : NULL, &findings->check);
+
+	if (!effects)
+		return false;
+	irt_markup(out,
+			   "<section id=\"effects\"><h2>Effects</h2>\n<p class=\"quiet\">A positive "
+			   "estimate is harder, as for a severe rater, and a facet's add to 0. The fair "
+			   "average is the expected mark of an average person, all else being average.</p>\n"
+			   "<div class=\"table\"><table><thead><tr><th class=\"words\">Facet</th>"
+			   "<th class=\"words\">Level</th><th>Estimate</th><th>N</th><th>Fair average</th>");
+	irt_markup(out, findings->item_fit ? "<th>Infit</th><th>Outfit</th></tr></thead><tbody>\n"
+									   : "</tr></thead><tbody>\n");
+	for (int t = 0; t < design->n_terms; t++)
+	{
+		const double least = least_attention(page, &design->terms[t], effects[t]);
+
+		for (int level = 0; level < design->terms[t].n_effects; level++)
+			if (attention_of(&effects[t][level]) >= least)
+				write_effect(page, &design->terms[t], level, &effects[t][level], out);
+	}
+	irt_markup(out, "</tbody></table></div></section>\n");
+	return true;
 }
 
 /* Those that matter first, and then by size. */
