@@ -110,6 +110,18 @@ SELECT item, group_id FROM grouped, irt_items(irt_form(model, '{14,15}'));
 SELECT irt_merge(base, new) FROM years;
 SELECT n_items FROM years, irt_summary(irt_merge(base, new, check_scale => false));
 
+-- Small samples hide neither a gap of 0.5, nor that another method has closed it.
+CREATE FUNCTION merges(base irt_model, new irt_model) RETURNS bool LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN irt_merge(base, new) IS NOT NULL;
+EXCEPTION WHEN invalid_parameter_value THEN
+    RETURN false;
+END $$;
+SELECT count(*) FILTER (WHERE merges(base, new)) <= 1 AS unlinked_refused, bool_and(merges(base, irt_rescale(new, slope, intercept))) AS linked_taken
+FROM (SELECT irt_bank(i, irt_grm(1.4 + 0.5 * sin(7 * i), ARRAY[sin(i) - 0.8, sin(i), sin(i) + 0.8])) AS bank FROM generate_series(1, 8) i) b,
+     generate_series(1, 20) seed, irt_fit(irt_simulate_data(bank, 200, seed), 'grm') base,
+     irt_fit(irt_simulate_data(irt_with_latent(bank, 0.5, 1), 200, seed + 100), 'grm') new, irt_link(base, new, 'mean_sigma', screen => false);
+
 -- Scales that lie 1 apart are refused though one common item, or every one, has another category; and with two factors.
 CREATE FUNCTION graded(shift float8, n_longer int) RETURNS irt_model
 RETURN (SELECT irt_bank(i, irt_grm(1.5, ARRAY[shift - 1, shift] || CASE WHEN i <= n_longer THEN ARRAY[shift + 1] END)) FROM generate_series(1, 10) i);

@@ -1,10 +1,23 @@
 #include "core/linking/one_scale.h"
 
+#include <math.h>
+
 #include "core/curves/curves.h"
 #include "core/linking/linking.h"
 
 /* Two scales differ if the median drift is above this, and linking would at least halve it. */
 #define UNLINKED_DRIFT 0.03
+
+/*
+ * Noisy items hide a gap from that rule. So they also differ if linking moves theta by this many
+ * SDs, and n times the log of what it divides the n drifts' sum by is above the limit. That is a
+ * likelihood ratio at about 1%, for drifts with Laplace's distribution.
+ */
+#define UNLINKED_GAP 0.15
+#define CHANCE_GAIN 3.0
+
+/* A method of linking that moves theta by fewer SDs than this has been applied already. */
+#define LINKED_GAP 0.02
 
 /* No line undoes a rotation of several factors, so there a median drift above this is enough. */
 #define ROTATED_DRIFT 0.1
@@ -47,6 +60,39 @@ typical_item(const IrtModel *model, int item)
 	return &model->group_items[e >= 0 ? e : model->first_group_item[item]].item;
 }
 
+/* The root mean square of how far a linking moves the population, in its SDs. */
+static double
+gap_of(const IrtAnchors *anchors, IrtLinking linking)
+{
+	const IrtTrait *trait = &anchors->population;
+
+	return hypot(((linking.slope - 1) * trait->mean + linking.intercept) / trait->sd,
+				 linking.slope - 1);
+}
+
+static double
+total_drift(const IrtAnchors *anchors)
+{
+	double sum = 0;
+
+	for (int i = 0; i < anchors->n; i++)
+		sum += anchors->list[i].drift;
+	return sum;
+}
+
+/* The methods disagree by chance, so the user's may not be the one that judges here. */
+static bool
+is_linked_already(IrtHost *host, const IrtAnchors *anchors)
+{
+	IrtLinking linking;
+
+	for (int method = 0; irt_link_method_names[method]; method++)
+		if (irt_link_estimate(host, anchors, method, &linking) &&
+			gap_of(anchors, linking) < LINKED_GAP)
+			return true;
+	return false;
+}
+
 static bool
 require_factor(IrtHost *host, const IrtModel *base, const IrtModel *fresh, int factor)
 {
@@ -84,9 +130,9 @@ require_factor(IrtHost *host, const IrtModel *base, const IrtModel *fresh, int f
 		return false;
 	irt_anchors_measure(host, &anchors, (IrtLinking){1, 0});
 
-	const double as_given = irt_median_drift(host, &anchors);
+	const double as_given = irt_median_drift(host, &anchors), total = total_drift(&anchors);
 
-	if (as_given <= UNLINKED_DRIFT)
+	if (as_given <= UNLINKED_DRIFT || (base->n_factors == 1 && is_linked_already(host, &anchors)))
 		return true;
 
 	const bool linked = irt_link_robustly(host, &anchors, &linking);
@@ -94,7 +140,9 @@ require_factor(IrtHost *host, const IrtModel *base, const IrtModel *fresh, int f
 						   ? "Fit the new model with fixed => base. " OVERRIDE
 						   : "Pass the new model through irt_link and irt_rescale first. " OVERRIDE;
 
-	if (linked && as_given > 2 * irt_median_drift(host, &anchors))
+	if (linked && (as_given > 2 * irt_median_drift(host, &anchors) ||
+				   (gap_of(&anchors, linking) > UNLINKED_GAP &&
+					anchors.n * log(total / total_drift(&anchors)) > CHANCE_GAIN)))
 		return IRT_FAIL(host, IRT_BAD_ARGUMENT, hint,
 						"the two models are not on one scale: their %d common items%s give a slope "
 						"of %.2f and an intercept of %.2f",
