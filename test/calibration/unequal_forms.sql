@@ -19,6 +19,7 @@ VALUES ('equal: booklets',                   'booklet',      '2pl',   24,  600, 
        ('unequal: 2 SD',                     'chained',      '2pl',   24,  600, 2, 2,   0,   1, 0, 0, 30),
        ('unequal: reversed, other groups',   'chained',      'grm',   18,  800, 2, 0.6, 0.3, 2, 1, 0, 30),
        ('unequal: six grades 0.5 SD apart',  'chained',      'rasch', 42, 2400, 6, 0.5, 0,   1, 0, 0, 20),
+       ('unequal: three long forms',         'chained',      'rasch', 80, 1200, 3, 0.7, 0,   1, 0, 0, 10),
        ('unequal: booklets',                 'booklet',      '2pl',   24, 1200, 4, 0.3, 0,   1, 0, 0, 30);
 
 SELECT bound('noticed%', NULL, 0.01, 'equal%'), bound('noticed%', 0.9, NULL, 'unequal%', 0.15),
@@ -37,6 +38,13 @@ FROM replications,
      LATERAL (VALUES ('noticed', whole), ('noticed with a tenth omitted', holed),
                      ('noticed with the form as group', by_form), ('noticed with the form as covariate', on_form)) v (measure, data)
 WHERE data IS NOT NULL;
+
+-- Each person gets a sample of their form's items. A route or an adaptive test with holes is still one population.
+SELECT observe(condition, seed, 'noticed with three fifths left out', noticed(data, family))
+FROM replications,
+     LATERAL (SELECT irt_responses(person, item, response, 1, group_id) AS data FROM answers(condition, seed) WHERE abs(hashint4(person * 1000 + item)) % 5 < 2) sampled
+WHERE condition IN ('equal: chain', 'equal: booklets, large', 'equal: adaptive, large', 'equal: discontinued, long', 'unequal: 2 SD', 'unequal: three long forms')
+  AND seed <= 20;
 
 -- Designs that the generator lacks, cut from its complete answers. An item's `place` is its rank by difficulty.
 INSERT INTO conditions (condition, n_items, n_persons, quick_replications, full_replications)

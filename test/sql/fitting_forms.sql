@@ -16,7 +16,16 @@ SELECT status(irt_fit(irt_responses(person, item, response, 1 + person % 3), wei
 FROM answers, unnest('{frequency, sampling}'::text[]) kind GROUP BY kind;
 SELECT status(irt_fit(irt_responses(person, item, response), fixed => irt_form(:'bank', '{9, 10, 11, 12}'))) AS new_items_beside_anchors
 FROM answers;
+SELECT status(irt_fit(irt_responses(person, item, response))) AS each_has_half_of_the_form FROM answers WHERE hashint4(100 * person + item) % 2 = 0;
 RESET client_min_messages;
+
+-- An update that brings both forms is misled in the same way, unless it takes them in turn or knows their items.
+SELECT irt_fit(irt_simulate_data(irt_form(:'bank', '{9, 10, 11, 12}'), 2000, 3)) AS common, irt_fit(irt_simulate_data(:'bank', 2000, 3)) AS known \gset
+SELECT status(irt_update(:'common', irt_responses(person, item, response))) AS at_once,
+       status(irt_update(irt_update(:'common', irt_responses(person, item, response) FILTER (WHERE grade = 0)),
+                         irt_responses(person, item, response) FILTER (WHERE grade = 1))) AS in_turn,
+       status(irt_update(:'known', irt_responses(person, item, response))) AS known
+FROM answers;
 
 -- With the grades as groups the growth is right.
 SELECT status(m), abs(estimate - 1) < 2 * se AS growth_1

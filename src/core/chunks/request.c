@@ -157,6 +157,7 @@ write_splits(IrtWriter *writer, const IrtSplitItem *items, int n)
 		irt_write_varint(writer, (uint64_t) item->links << 32 | item->blocks);
 		irt_write_double(writer, item->scale);
 		irt_write_double(writer, item->offset);
+		irt_write_double(writer, item->share);
 	}
 }
 
@@ -173,6 +174,7 @@ read_splits(IrtReader *reader, int n)
 		item->links = (uint32_t) (masks >> 32);
 		item->scale = read_between(reader, -LARGEST, LARGEST);
 		item->offset = read_between(reader, -LARGEST * LARGEST, LARGEST * LARGEST);
+		item->share = read_between(reader, 0, 1);
 	}
 	return items;
 }

@@ -96,10 +96,12 @@ summarize(const IrtSearch *search, const IrtFitOptions *options, IrtFitSummary *
 static bool
 compare_forms(const IrtObjective *objective, const IrtFitOptions *options, IrtFit *fit)
 {
-	return options->equivalent_groups ||
+	return (objective->earlier
+				? options->fixed->fit && options->fixed->fit->specification.equivalent_groups
+				: options->equivalent_groups) ||
 		   irt_forms_compare(objective->host, objective->source,
 							 irt_objective_request(objective, IRT_ASK_LOGLIK), options->weighting,
-							 &fit->forms);
+							 objective->earlier, &fit->forms);
 }
 
 bool

@@ -244,7 +244,7 @@ gather_summary(const IrtUpdate *update, int n_joined)
 	summary->loglik += before->loglik;
 	summary->log_prior += before->log_prior;
 	summary->weighting = IRT_MAX(summary->weighting, before->weighting);
-	summary->unequal_forms = before->unequal_forms;
+	summary->unequal_forms |= before->unequal_forms;
 	if (summary->priors.by_role[IRT_INTERCEPT].kind == IRT_PRIOR_NONE)
 		summary->priors = before->priors;
 	return summary;

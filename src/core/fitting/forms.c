@@ -14,6 +14,15 @@
 #define IN_BLOCK 0.7
 #define SMALLEST_BLOCK 3
 
+/*
+ * A form whose takers each have less of it than this is a pool that they sample. So many of its
+ * items go equally often with any one, and other forms' never. In an adaptive test that fades by
+ * degrees, so that many items have only a faint share of those takers.
+ */
+#define GIVEN_WHOLE 0.85
+#define SMALLEST_POOL 6
+#define FAINT 0.25
+
 /* A form is given whole or not at all: few of its answers are from persons who had little of it. */
 #define MOST_STRAGGLERS 0.04
 
@@ -35,6 +44,7 @@ typedef struct Forms
 	IrtSource *source;
 	IrtRequest request;
 	IrtWeighting weighting;
+	const IrtEarlier *earlier;
 	double weight;  /* of all persons */
 	double least;   /* the weight of LEAST_PERSONS */
 	double *takers; /* by group item */
@@ -88,8 +98,10 @@ choose_probes(Forms *forms)
 	for (int e = 0; e < model->n_group_items; e++)
 	{
 		standardize(forms, e);
-		if (irt_group_item_estimated(&model->group_items[e]) && forms->takers[e] >= forms->least &&
-			forms->takers[e] <= MOST_TAKERS * forms->weight)
+		forms->items[e].share = 1;
+		if (irt_group_item_estimated(&model->group_items[e]) &&
+			!(forms->earlier && forms->earlier->items[e].precision) &&
+			forms->takers[e] >= forms->least && forms->takers[e] <= MOST_TAKERS * forms->weight)
 			eligible[n++] = e;
 	}
 	forms->n_splits = IRT_MIN(n, IRT_N_SPLITS);
@@ -98,6 +110,44 @@ choose_probes(Forms *forms)
 		forms->probes[s] = eligible[n <= IRT_N_SPLITS ? s : (int) (n * fmod(s * 0.618034, 1))];
 		forms->items[forms->probes[s]].blocks |= UINT32_C(1) << s;
 	}
+}
+
+/*
+ * Persons may each get a sample of their form's items. This is the share of the form's takers who
+ * had a split's probe, as those of its other items show it, or 1 if forms seem to be given whole.
+ * Another form must stand in its place, or a bank that everybody samples would look the same.
+ */
+static double
+sampled_share(const Forms *forms, int split, const double *together)
+{
+	const int n_items = forms->request.model->n_group_items, probe = forms->probes[split];
+	const double person = forms->least / LEAST_PERSONS, n = forms->takers[probe];
+	double surely = 0, sum = 0, total = 0;
+	int n_apart = 0, n_faint = 0, size = 0;
+
+	for (int e = 0; e < n_items; e++)
+	{
+		const double both = together[(size_t) e * IRT_N_SPLITS];
+
+		if (e != probe && both >= forms->least)
+			surely = fmax(surely, (both - 2 * sqrt(both * person)) / forms->takers[e]);
+	}
+	for (int e = 0; surely > 0 && e < n_items; e++)
+	{
+		const double both = together[(size_t) e * IRT_N_SPLITS], own = forms->takers[e];
+
+		n_apart += both == 0 && own * n / forms->weight >= forms->least / 2;
+		n_faint += both > 0 && both < FAINT * surely * own;
+		if (e != probe && both > surely * own)
+		{
+			sum += both;
+			total += own;
+			size++;
+		}
+	}
+	return size >= SMALLEST_POOL && n_faint < FAINT * n_apart && sum < GIVEN_WHOLE * total
+			   ? sum / total
+			   : 1;
 }
 
 /*
@@ -111,6 +161,7 @@ lay_out(Forms *forms, int split, const double *together)
 	const int n_items = forms->request.model->n_group_items;
 	const uint32_t bit = UINT32_C(1) << split;
 	const double n = forms->takers[forms->probes[split]];
+	const double share = sampled_share(forms, split, together), in_block = IN_BLOCK * share;
 	double best = 0;
 	bool replaced = false, gradual = false;
 	int size = 0;
@@ -120,12 +171,13 @@ lay_out(Forms *forms, int split, const double *together)
 		const double both = together[(size_t) e * IRT_N_SPLITS], own = forms->takers[e];
 		const double of_others = (own - both) / (forms->weight - n);
 
-		if (both >= IN_BLOCK * fmax(n, own))
+		if (both >= in_block * fmax(n, own))
 		{
+			forms->items[e].share = share < 1 ? fmin(share * own / n, 1) : 1;
 			forms->items[e].blocks |= bit;
 			size++;
 		}
-		if (both < IN_BLOCK * own)
+		if (both < in_block * own)
 			best = fmax(best, both);
 		replaced |= own >= forms->least && both < 0.1 * own * n / forms->weight;
 		gradual |= of_others > 1 - IN_BLOCK && of_others < IN_BLOCK;
@@ -134,7 +186,7 @@ lay_out(Forms *forms, int split, const double *together)
 	{
 		const double both = together[(size_t) e * IRT_N_SPLITS];
 
-		if (both < IN_BLOCK * forms->takers[e] && both >= GOOD_LINK * best)
+		if (both < in_block * forms->takers[e] && both >= GOOD_LINK * best)
 			forms->items[e].links |= bit;
 	}
 	if (size >= SMALLEST_BLOCK && (replaced || !gradual))
@@ -257,7 +309,7 @@ compare(Forms *forms, IrtFormGap *found)
 
 bool
 irt_forms_compare(IrtHost *host, IrtSource *source, IrtRequest about, IrtWeighting weighting,
-				  IrtFormGap *found)
+				  const IrtEarlier *earlier, IrtFormGap *found)
 {
 	const IrtMargins *margins = source->margins;
 	const IrtMark mark = irt_mark(host);
@@ -266,6 +318,7 @@ irt_forms_compare(IrtHost *host, IrtSource *source, IrtRequest about, IrtWeighti
 				   source,
 				   about,
 				   weighting,
+				   earlier,
 				   weight,
 				   .least = LEAST_PERSONS * (weighting == IRT_SAMPLING_WEIGHTS
 												 ? weight / (double) margins->n_persons

@@ -10,6 +10,7 @@
 #ifndef IRT_FITTING_FORMS_H
 #define IRT_FITTING_FORMS_H
 
+#include "core/fitting/search/earlier.h"
 #include "core/likelihood/source.h"
 
 /* The block whose takers differ most surely. */
@@ -22,9 +23,10 @@ typedef struct IrtFormGap
 
 /*
  * `about` is any request about the fitted model that the source is prepared for. Complete data
- * costs no pass, a sparse bank one, and forms two; neither integrates.
+ * costs no pass, a sparse bank one, and forms two; neither integrates. In an update, `earlier`
+ * has placed its items already, so only forms of new ones count.
  */
 bool irt_forms_compare(IrtHost *host, IrtSource *source, IrtRequest about, IrtWeighting weighting,
-					   IrtFormGap *found);
+					   const IrtEarlier *earlier, IrtFormGap *found);
 
 #endif

@@ -84,7 +84,7 @@ tally_pattern(const IrtModel *model, const IrtSplitItem *items, const IrtAnswer 
 }
 
 static void
-add_person(const Tally *tally, const Tally *whole, double weight, double count, double prior,
+add_person(const Tally *tally, const double *whole, double weight, double count, double prior,
 		   double variance, double *sides)
 {
 	for (int s = 0; s < IRT_N_SPLITS; s++)
@@ -92,7 +92,7 @@ add_person(const Tally *tally, const Tally *whole, double weight, double count, 
 		if (tally->n_links[s] == 0)
 			continue;
 
-		const size_t side = 2 * tally->in_block[s] >= whole->in_block[s];
+		const size_t side = 2 * tally->in_block[s] >= whole[s];
 		const double score = (double) tally->score[s] / tally->n_links[s];
 		double *sums = sides + (2 * (size_t) s + side) * IRT_SIDE_SUMS;
 
@@ -114,10 +114,12 @@ irt_splits_compare(IrtHost *host, const IrtBinding *binding, const IrtModel *mod
 	int *cells = IRT_NEW_RAW(host, int, data->n_items);
 	IrtAnswer *answers = IRT_NEW_RAW(host, IrtAnswer, data->n_items);
 	double means[IRT_MAX_FACTORS];
-	Tally whole = {0}, tally;
+	double whole[IRT_N_SPLITS] = {0};
+	Tally tally;
 
 	for (int e = 0; e < model->n_group_items; e++)
-		add_answer(&whole, &items[e], 0);
+		for (int s = 0; s < IRT_N_SPLITS; s++)
+			whole[s] += items[e].blocks >> s & 1 ? items[e].share : 0;
 	for (int g = 0; g < data->n_groups; g++)
 	{
 		const double variance = irt_sum(irt_latent_covariance(model, binding->groups[g]),
@@ -133,7 +135,7 @@ irt_splits_compare(IrtHost *host, const IrtBinding *binding, const IrtModel *mod
 						   model->n_covariates ? data->covariates + (size_t) p * data->n_covariates
 											   : NULL,
 						   means);
-			add_person(&tally, &whole, irt_data_weight(data, p), data->counts[p],
+			add_person(&tally, whole, irt_data_weight(data, p), data->counts[p],
 					   irt_sum(means, (size_t) model->n_factors), variance, sides);
 		}
 	}

@@ -13,10 +13,11 @@
 /* The part that one group item plays. */
 typedef struct IrtSplitItem
 {
-	uint32_t blocks; /* a person with at least half of a split's block is on its side 1 */
+	uint32_t blocks; /* a person with half of their share of a split's block is on its side 1 */
 	uint32_t links;  /* the mean score on these items compares the two sides */
 	double scale;    /* an answer scores scale * irt_split_points() + offset */
 	double offset;
+	double share; /* of its block's takers, those who are given this item */
 } IrtSplitItem;
 
 /* Weighted sums over the persons on one side of a split who answered any of its links. */

@@ -52,7 +52,7 @@ warn_of_covariates(IrtKeyList left_out)
 }
 
 static void
-warn_of_forms(IrtFormGap forms)
+warn_of_forms(IrtFormGap forms, bool updating)
 {
 	ereport(
 		WARNING,
@@ -62,8 +62,13 @@ warn_of_forms(IrtFormGap forms)
 				   pg_key_to_cstring(forms.item), fabs(forms.gap),
 				   forms.gap > 0 ? "above" : "below"),
 		 errhint(
-			 "Pass the grade, cohort or form as group_id when collecting the data. If forms "
-			 "were dealt at random or chosen by these answers, pass equivalent_groups => true.")));
+			 "%s",
+			 updating
+				 ? "Go back to the model from before, and update it with each grade's or cohort's "
+				   "answers in turn."
+				 : "Pass the grade, cohort or form as group_id when collecting the data. If forms "
+				   "were dealt at random or chosen by these answers, pass equivalent_groups => "
+				   "true.")));
 }
 
 Datum
@@ -91,7 +96,7 @@ pg_fit(IrtHost *host, IrtSource *source, const PgFitCall *call)
 	if (job.fit.left_out.n > 0)
 		warn_of_covariates(job.fit.left_out);
 	if (job.fit.forms.gap != 0)
-		warn_of_forms(job.fit.forms);
+		warn_of_forms(job.fit.forms, call->earlier != NULL);
 	if (job.fit.forms.routed_groups)
 		ereport(
 			WARNING,
