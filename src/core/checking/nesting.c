@@ -119,6 +119,19 @@ embedded_slope(const Embedding *job, const IrtGroupItem *inner, const IrtGroupIt
 	return f < 0 ? NAN : inner->item.parameters[f];
 }
 
+/* What a category's own intercept would be in an item that has one for all. */
+static double
+spelled_out_intercept(const IrtItem *item, int category)
+{
+	const int n_steps = (int) irt_item_scoring(item, category);
+	double sum = 0;
+
+	for (int k = category - n_steps + 1; k <= category; k++)
+		sum +=
+			item->parameters[irt_item_find(item, IRT_INTERCEPT, k)] + irt_item_step_offset(item, k);
+	return sum;
+}
+
 /* NaN for what is not to be compared: categories that either model only placed. */
 static double
 embedded_shape(IrtHost *host, const IrtItem *inner, const IrtItem *outer, int i)
@@ -134,6 +147,9 @@ embedded_shape(IrtHost *host, const IrtItem *inner, const IrtItem *outer, int i)
 		return NAN;
 	if (kind.role == IRT_SCORING)
 		return irt_item_scoring(inner, kind.category);
+	if (kind.role == IRT_INTERCEPT && kind.category > 0 &&
+		irt_family_has_one_intercept(inner->family))
+		return spelled_out_intercept(inner, kind.category);
 	return from >= 0 ? inner->parameters[from] : kind.role == IRT_UPPER;
 }
 

@@ -206,6 +206,7 @@ const IrtKernel irt_graded_kernel = {.by_category = {1, {IRT_INTERCEPT}},
 									 .has_link = true,
 									 .concave = true,
 									 .monotone = true,
+									 .special_case = &irt_continuous_kernel,
 									 .dichotomous = &irt_binary_kernel,
 									 .why_inadmissible = why_inadmissible,
 									 .place_unseen = place_unseen};

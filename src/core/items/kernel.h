@@ -76,7 +76,7 @@ typedef struct IrtKernel
 	void (*evaluate_answers)(IrtAnswerBatch *batch, const int *places, int n);
 } IrtKernel;
 
-extern const IrtKernel irt_binary_kernel;
+extern const IrtKernel irt_binary_kernel, irt_binomial_kernel, irt_continuous_kernel;
 
 /* The scoring of a kernel whose boundaries all have the item's slope, and of one that counts. */
 double irt_unit_scoring(const IrtItem *item, int category);

@@ -225,6 +225,7 @@ const IrtKernel irt_partial_credit_kernel = {MULTINOMIAL,
 											 .scoring = irt_rank_scoring,
 											 .adjacent = true,
 											 .monotone = true,
+											 .special_case = &irt_binomial_kernel,
 											 .step_steepness = step_steepness};
 
 const IrtKernel irt_nominal_kernel = {MULTINOMIAL, .by_category = {2, {IRT_INTERCEPT, IRT_SCORING}},
