@@ -68,3 +68,22 @@ FROM (VALUES ('2pl', 30, 400), ('binomial', 20, 150), ('grm', 20, 150)) v (famil
      LATERAL (SELECT irt_bank(i, CASE family WHEN '2pl' THEN irt_2pl(a, b) WHEN 'grm' THEN irt_grm(a, ARRAY[b - 0.5, b + 0.5]) ELSE irt_binomial(a, b, 3) END) AS bank
               FROM generate_series(1, n_items) i, LATERAL (SELECT 1.3 + 0.5 * sin(7 * i), 1.5 * sin(i * i)) p (a, b)) b,
      irt_fit(irt_simulate_data(bank, n), family) fit, irt_summary(fit);
+
+-- Items of 3, 5 and 10 trials, and scores out of 10 and 99, keep their own ranges; a hard item is not taken for a short one.
+SELECT b.family, s.status, bool_and(f.categories = t.categories) AS ranges, bool_and(abs(f.difficulty - t.difficulty) < 3.5 * f.difficulty_se) AS recovered
+FROM (SELECT 'binomial' AS family, irt_bank(i, irt_binomial(1.2, CASE i WHEN 2 THEN 3 ELSE sin(i) END, (ARRAY[3, 5, 10])[i % 3 + 1])) AS bank FROM generate_series(1, 12) i
+      UNION ALL
+      SELECT 'continuous', irt_bank(i, irt_continuous(1.2, sin(i), 1.5, (ARRAY[10, 99])[i % 2 + 1])) FROM generate_series(1, 8) i) b,
+     irt_fit(irt_simulate_data(bank, 800), b.family) fit, irt_summary(fit) s, irt_items(fit) f, irt_items(bank) t
+WHERE f.item = t.item GROUP BY 1, 2 ORDER BY 1;
+
+-- Percentages, signed scores and shares are other scales, not codes for "missing".
+SELECT irt_fit(irt_responses(person, item, round(response * 12.5)), 'continuous') FROM counts;
+SELECT irt_fit(irt_responses(person, item, response - 4), 'continuous') FROM counts;
+SELECT irt_fit(irt_responses(person, item, response / 2 / 4.0), 'continuous') FROM counts;
+
+-- Each family is a special case of one with a parameter for each step.
+SELECT family, wider, df, chi2 = 2 * (loglik_b - loglik_a) AS likelihood_ratio, reason
+FROM (VALUES ('binomial', 'gpcm'), ('binomial', 'nrm'), ('binomial', 'grm'), ('continuous', 'grm')) v (family, wider),
+     (SELECT irt_responses(person, item, response / 2) AS data FROM counts WHERE item BETWEEN 3 AND 6) d,
+     irt_compare(irt_fit(data, family, priors => '{}'), irt_fit(data, wider));

@@ -111,9 +111,15 @@ irt_terms_place(IrtHost *host, const IrtKey *given, int n_given, const IrtKey *t
 		places[t] = irt_key_find(terms, n, given[t]);
 		if (places[t] < 0 && irt_key_find(used.keys, used.n, irt_term_variable(given[t])) >= 0)
 		{
+			const bool numeric = irt_key_find(terms, n, irt_term_variable(given[t])) >= 0;
+
 			irt_set_error(host, IRT_UNKNOWN,
-						  "Nobody in the fit had it. Recode it as one of the terms that "
-						  "irt_latent(model) lists.",
+						  numeric && !irt_term_is_missing(given[t])
+							  ? "The fit took this covariate as a number, so cast it to one."
+						  : !level_mark(given[t])
+							  ? "The fit took this covariate as text, so cast it to that."
+							  : "Nobody in the fit had it. Recode it as one of the terms that "
+								"irt_latent(model) lists.",
 						  "the model has no weight for \"%s\"", irt_key_text(host, given[t]));
 			return NULL;
 		}

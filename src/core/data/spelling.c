@@ -130,3 +130,29 @@ irt_spelling_advice(IrtHost *host, IrtKey item, IrtKey value)
 			return NULL;
 	}
 }
+
+const char *
+irt_unknown_response_advice(IrtHost *host, IrtKey item, IrtKey value, IrtKey least,
+							IrtKeyList categories)
+{
+	const char *advice = irt_spelling_advice(host, item, value);
+	const char *literal = irt_response_literal(host, value);
+	const IrtKey lowest = categories.keys[0], highest = categories.keys[categories.n - 1];
+
+	if (advice)
+		return advice;
+	if (highest.text)
+		return "Labels match exactly, and irt_items(model) lists the categories.";
+	if (value.text && value.number == 1)
+		return "If that is an option as it was chosen, turn it into points with irt_recode().";
+	if (irt_key_is_fraction(value))
+		return "That is part of a point, which this item does not give.";
+	if (!value.text && irt_key_compare(value, lowest) > 0 && irt_key_compare(value, highest) < 0)
+		return "That lies between two of its codes.";
+	return irt_format(host, "%sIf %s means \"missing\", pass NULLIF(response, %s).",
+					  !value.text && irt_key_value(lowest) == 0 && irt_key_value(least) > 0 &&
+							  irt_key_value(value) == irt_key_value(highest) + 1
+						  ? "If the answers count from 1, subtract 1. "
+						  : "",
+					  literal, literal);
+}

@@ -24,6 +24,13 @@ IrtSpelling irt_spelling(IrtKey item, IrtKey value);
 /* A sentence on how to read the value as it was meant; NULL for IRT_SPELLS_NOTHING. */
 const char *irt_spelling_advice(IrtHost *host, IrtKey item, IrtKey value);
 
+/*
+ * A sentence on the likely cause of a value that is not among an item's ascending categories.
+ * `least` is the lowest of the item's responses at hand.
+ */
+const char *irt_unknown_response_advice(IrtHost *host, IrtKey item, IrtKey value, IrtKey least,
+										IrtKeyList categories);
+
 /* 1 and 0 for the labels true and false, which is how a driver sends a boolean; else the value. */
 IrtKey irt_boolean_as_code(IrtKey value);
 

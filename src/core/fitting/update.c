@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/data/spelling.h"
 #include "core/fitting/fold.h"
 #include "core/latent/nodes.h"
 #include "core/likelihood/pass.h"
@@ -63,8 +64,13 @@ require_known_codes(IrtHost *host, const IrtModel *model, const IrtMargins *marg
 			if (irt_key_find(item->categories, item->n_categories, margins->values[cell]) < 0)
 				return IRT_FAIL(
 					host, IRT_BAD_DATA,
-					"If it means \"missing\", make it NULL. If it is a real category, fit all the "
-					"answers again, and declare the codes with the categories option.",
+					irt_format(host,
+							   "%s If it is a real category, fit all the answers again, and "
+							   "declare the codes with the categories option.",
+							   irt_unknown_response_advice(
+								   host, margins->items[i], margins->values[cell],
+								   margins->values[margins->first_cell[i]],
+								   (IrtKeyList){item->n_categories, item->categories})),
 					"item \"%s\" has the response %s, which is not one of its categories in the "
 					"model",
 					irt_key_text(host, margins->items[i]),

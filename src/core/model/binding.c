@@ -4,6 +4,17 @@
 #include "core/data/spelling.h"
 #include "core/data/subset.h"
 
+static bool
+refuse_item(IrtHost *host, const IrtModel *model, IrtKey key, const char *hint)
+{
+	for (int i = 0; i < model->n_items; i++)
+		if (irt_spelled_alike(model->keys[i], key))
+			hint = irt_format(host, "Keys are case-sensitive, and the model has \"%s\".",
+							  irt_key_text(host, model->keys[i]));
+	return IRT_FAIL(host, IRT_UNKNOWN, hint, "item \"%s\" is not in the model",
+					irt_key_text(host, key));
+}
+
 bool
 irt_bind_answer(IrtHost *host, const IrtModel *model, IrtKey key, int item, int group, IrtKey value,
 				const char *remedy, IrtAnswer *answer)
@@ -11,8 +22,7 @@ irt_bind_answer(IrtHost *host, const IrtModel *model, IrtKey key, int item, int 
 	*answer = (IrtAnswer){item < 0 ? -1 : irt_model_group_item(model, item, group), -1};
 	if (item < 0)
 		return !remedy || irt_model_constant(model, key) >= 0 ||
-			   IRT_FAIL(host, IRT_UNKNOWN, remedy, "item \"%s\" is not in the model",
-						irt_key_text(host, key));
+			   refuse_item(host, model, key, remedy);
 	if (answer->group_item < 0 && group == IRT_ALL_GROUPS)
 		return IRT_FAIL(host, IRT_BAD_ARGUMENT, "Pass the person's group_id.",
 						"item \"%s\" has different parameters in each group",
@@ -28,11 +38,9 @@ irt_bind_answer(IrtHost *host, const IrtModel *model, IrtKey key, int item, int 
 	if (answer->category >= 0 || !remedy)
 		return true;
 
-	const char *advice = irt_spelling_advice(host, key, value);
+	const char *advice = irt_unknown_response_advice(
+		host, key, value, value, (IrtKeyList){parameters->n_categories, parameters->categories});
 
-	if (!advice)
-		advice = value.text ? "Labels match exactly, and irt_items(model) lists the categories."
-							: "If it means \"missing\", pass it through NULLIF.";
 	return IRT_FAIL(host, IRT_UNKNOWN, irt_format(host, "%s %s", advice, remedy),
 					"item \"%s\" has the response %s, which is not one of its categories",
 					irt_key_text(host, key), irt_key_text(host, value));

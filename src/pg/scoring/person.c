@@ -107,7 +107,9 @@ read_covariates(FunctionCallInfo fcinfo, const IrtModel *model, const PgPersonAr
 		ereport(ERROR, (errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 						errmsg("the model's prior depends on %d covariates, but %d were given",
 							   model->n_covariates, covariates.n),
-						errhint("Pass the person's covariates in the order of the fit.%s",
+						errhint("Pass the person's covariates %s.%s",
+								model->terms ? "through irt_covariates(model, row)"
+											 : "in the order of the fit",
 								way_round(arguments))));
 	return covariates.values;
 }

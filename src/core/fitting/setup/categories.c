@@ -53,40 +53,74 @@ list_text(IrtHost *host, const IrtKey *keys, int n)
 							   irt_key_text(host, keys[n - 1]));
 }
 
+static bool
+refuse_with(const IrtSetup *setup, int item, IrtKey value, const char *reason, const char *advice,
+			const char *otherwise)
+{
+	IrtHost *host = setup->host;
+
+	return IRT_FAIL(host, IRT_BAD_DATA, irt_format(host, "%s %s", advice, otherwise),
+					"item \"%s\" has the response %s, but %s",
+					irt_key_text(host, setup->margins->items[item]),
+					irt_response_literal(host, value), reason);
+}
+
 /* The hint begins with what the value most likely is, and ends with `otherwise`. */
 static bool
 refuse_response(const IrtSetup *setup, int item, IrtKey value, const char *reason,
 				const char *otherwise)
 {
 	IrtHost *host = setup->host;
-	const IrtKey key = setup->margins->items[item];
 	const char *text = irt_response_literal(host, value);
-	const char *advice = irt_spelling_advice(host, key, value);
+	const char *advice = irt_spelling_advice(host, setup->margins->items[item], value);
 
 	if (!advice)
-		advice =
-			irt_format(host, "If %s means \"missing\", pass NULLIF(response, %s).", text, text);
-	return IRT_FAIL(host, IRT_BAD_DATA, irt_format(host, "%s %s", advice, otherwise),
-					"item \"%s\" has the response %s, but %s", irt_key_text(host, key), text,
-					reason);
+		advice = irt_key_is_fraction(value)
+					 ? "If that is an imputed or averaged answer, round it or leave it out."
+					 : irt_format(host, "If %s means \"missing\", pass NULLIF(response, %s).", text,
+								  text);
+	return refuse_with(setup, item, value, reason, advice, otherwise);
+}
+
+/* Whether an item has two or more codes past its categories, with no gap before them. */
+static bool
+runs_past(IrtKeyList values, IrtKeyList categories)
+{
+	const IrtKey *end = values.keys + values.n;
+	int n_outside = 0;
+
+	for (const IrtKey *value = values.keys; value < end; value++)
+	{
+		if (value->text || (value > values.keys && irt_key_distance(value[-1], *value) > 1))
+			return false;
+		n_outside += irt_key_find(categories.keys, categories.n, *value) < 0;
+	}
+	return n_outside > 1;
 }
 
 static bool
 take_categories(IrtSetup *setup, int item, IrtKeyList categories, const char *whose)
 {
+	IrtHost *host = setup->host;
 	const IrtKeyList values = irt_setup_observed(setup, item);
+	const char *otherwise = setup->items[item].anchor
+								? "If it is a real category, take the item out of the fixed model."
+								: "If it is a real category, add it to the categories option.";
 
 	setup->items[item].n_categories = categories.n;
 	setup->items[item].categories = categories.keys;
 	for (int v = 0; v < values.n; v++)
 		if (irt_key_find(categories.keys, categories.n, values.keys[v]) < 0)
-			return refuse_response(
+			return refuse_with(
 				setup, item, values.keys[v],
-				irt_format(setup->host, "its %s categories are %s", whose,
-						   list_text(setup->host, categories.keys, categories.n)),
-				setup->items[item].anchor
-					? "If it is a real category, take the item out of the fixed model."
-					: "If it is a real category, add it to the categories option.");
+				irt_format(host, "its %s categories are %s", whose,
+						   list_text(host, categories.keys, categories.n)),
+				runs_past(values, categories)
+					? irt_format(host, "Its responses %s are on another scale, so recode them.",
+								 list_text(host, values.keys, values.n))
+					: irt_unknown_response_advice(host, setup->margins->items[item], values.keys[v],
+												  values.keys[0], categories),
+				otherwise);
 	return true;
 }
 
@@ -275,9 +309,33 @@ check_spacing(const IrtScale *scale)
 					   "out of step with", run);
 }
 
+/* A code that lies far from the others is a stray. Any other shows a scale that does not fit. */
+static bool
+refuse_range(const IrtScale *scale, int code)
+{
+	IrtHost *host = scale->setup->host;
+	const IrtKey *codes = scale->codes, value = codes[code];
+	const char *reason = irt_format(host, "a %s item takes the codes 0 to %d", scale->family->name,
+									IRT_MAX_CATEGORIES - 1);
+	const char *coding = "irt_code() puts any bounded score in that range.";
+	const IrtKeyList run = irt_scale_main_run(scale, scale->n_codes);
+	const bool stray = value.number < 0
+						   ? run.n == 1 || run.keys[1].number >= 0
+						   : code == 0 || irt_key_value(value) > 2 * irt_key_value(codes[code - 1]);
+
+	if (stray && !irt_key_is_fraction(value))
+		return refuse_response(scale->setup, first_user(scale, value), value, reason, coding);
+	return refuse_with(scale->setup, first_user(scale, value), value, reason,
+					   irt_format(host, "The responses run from %s to %s.",
+								  irt_key_text(host, codes[0]),
+								  irt_key_text(host, codes[scale->n_codes - 1])),
+					   coding);
+}
+
 /*
- * Counts and bounded scores run from 0 to a top that all their items share, whichever codes are
- * seen. Scores in the upper half of irt_code()'s range are taken to have all of it.
+ * Counts and bounded scores run from 0 to a top that their items share, whichever codes are seen,
+ * unless an item's counts show a lower one. Scores in the upper half of irt_code()'s range are
+ * taken to have all of it.
  */
 static bool
 take_range(IrtSetup *setup, const IrtScale *scale)
@@ -285,16 +343,9 @@ take_range(IrtSetup *setup, const IrtScale *scale)
 	const IrtKey *codes = scale->codes, highest = codes[scale->n_codes - 1];
 	const bool bounded = irt_family_has(scale->family, IRT_SPACING);
 
-	for (const IrtKey *code = codes; code < codes + scale->n_codes; code++)
-		if (code->number < 0 || code->number >= IRT_MAX_CATEGORIES)
-		{
-			const IrtKey worst = code->number < 0 || irt_key_is_fraction(*code) ? *code : highest;
-
-			return refuse_response(setup, first_user(scale, worst), worst,
-								   irt_format(setup->host, "a %s item takes the codes 0 to %d",
-											  scale->family->name, IRT_MAX_CATEGORIES - 1),
-								   "irt_code() puts any bounded score in that range.");
-		}
+	for (int code = 0; code < scale->n_codes; code++)
+		if (codes[code].number < 0 || codes[code].number >= IRT_MAX_CATEGORIES)
+			return refuse_range(scale, code);
 	if (!bounded && scale->n_codes > 2 && highest.number > 2 * codes[scale->n_codes - 2].number + 1)
 		return refuse_code(scale, highest, "far above", (IrtKeyList){scale->n_codes - 1, codes});
 
@@ -304,9 +355,12 @@ take_range(IrtSetup *setup, const IrtScale *scale)
 
 	for (int k = 0; k < n; k++)
 		range[k] = irt_key_integer(k);
-	for (const IrtSpan *span = scale->spans; span < scale->spans + scale->n_spans; span++)
-		if (!setup->items[span->item].anchor)
-			take_categories(setup, span->item, (IrtKeyList){n, range}, "own");
+
+	const int *tops = irt_scale_tops(scale, n - 1);
+
+	for (int s = 0; s < scale->n_spans; s++)
+		if (!setup->items[scale->spans[s].item].anchor)
+			take_categories(setup, scale->spans[s].item, (IrtKeyList){tops[s] + 1, range}, "own");
 	return true;
 }
 

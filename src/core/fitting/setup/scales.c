@@ -22,6 +22,12 @@
 
 #define MIXTURE_STEPS 100
 
+/* A count surely ends where so many answers are missing past it. */
+#define SURELY_MISSING 12.0
+
+/* A bounded score's counts fall as smoothly as a binomial's only over so many steps. */
+#define FEWEST_STEPS 4
+
 static IrtKeyList
 codes_of(const IrtSetup *setup, int item)
 {
@@ -266,4 +272,68 @@ irt_scale_widen(IrtScale *scale)
 			host->poll(host);
 			offer_code(scale, end ? step : scale->n_codes - 1 - step, end, candidates);
 		}
+}
+
+/*
+ * The fewest answers to expect just past an item's highest count, if it has `top` trials. In any
+ * mixture of binomials the shares, each over its binomial coefficient, are log-convex.
+ */
+static double
+least_beyond(const IrtScale *scale, const IrtSpan *span, int top)
+{
+	const double k = (double) scale->codes[span->ends[1]].number;
+	const IrtKey before = irt_key_integer((int64_t) k - 1);
+	const double edge = irt_setup_answers(scale->setup, span->item, &scale->codes[span->ends[1]]);
+	const double inner = irt_setup_answers(scale->setup, span->item, &before);
+
+	if (k < FEWEST_STEPS && irt_family_has(scale->family, IRT_SPACING))
+		return 0;
+	return continued((Tail){0, edge, inner}) * k * (top - k) / ((k + 1) * (top - k + 1));
+}
+
+/* Each item gets the likeliest of the tops that some surely have, weighed by how many do. */
+const int *
+irt_scale_tops(const IrtScale *scale, int top)
+{
+	int *tops = IRT_NEW_RAW(scale->setup->host, int, scale->n_spans);
+	double n_sure[IRT_MAX_CATEGORIES] = {0}, missing[IRT_MAX_CATEGORIES] = {0};
+	bool reached[IRT_MAX_CATEGORIES] = {0};
+	int lower_top = 0;
+
+	for (int s = 0; s < scale->n_spans; s++)
+	{
+		tops[s] = (int) scale->codes[scale->spans[s].ends[1]].number;
+		missing[tops[s]] += least_beyond(scale, &scale->spans[s], top);
+		reached[tops[s]] = true;
+	}
+	/* Items that stop at one count are each other's evidence, unless another stops at the next. */
+	for (int s = 0; s < scale->n_spans; s++)
+	{
+		if (tops[s] < top && (scale->setup->items[scale->spans[s].item].anchor ||
+							  (reached[tops[s] + 1] ? least_beyond(scale, &scale->spans[s], top)
+													: missing[tops[s]]) >= SURELY_MISSING))
+		{
+			n_sure[tops[s]]++;
+			lower_top = IRT_MAX(lower_top, tops[s]);
+		}
+	}
+	n_sure[top] = 1;
+	for (int s = 0; s < scale->n_spans; s++)
+		n_sure[top] += tops[s] > lower_top;
+	for (int s = 0; s < scale->n_spans; s++)
+	{
+		double best = -INFINITY;
+
+		for (int candidate = tops[s]; candidate <= top; candidate++)
+		{
+			const double merit =
+				n_sure[candidate] > 0
+					? log(n_sure[candidate]) - least_beyond(scale, &scale->spans[s], candidate)
+					: -INFINITY;
+
+			tops[s] = merit > best ? candidate : tops[s];
+			best = fmax(best, merit);
+		}
+	}
+	return tops;
 }

@@ -42,4 +42,7 @@ bool irt_scale_end_is_stray(const IrtScale *scale, int end);
 /* Widens the members' spans by the codes that their takers may have left out by chance. */
 void irt_scale_widen(IrtScale *scale);
 
+/* For counts from 0 to at most `top`, by span: its number of trials, or its highest score. */
+const int *irt_scale_tops(const IrtScale *scale, int top);
+
 #endif
