@@ -53,12 +53,12 @@ irt_check_dependence(IrtHost *host, const IrtModel *model, const IrtData *data,
 							  .n = IRT_NEW_RAW(host, double, n *n)};
 
 	const IrtMark mark = irt_mark(host);
+	IrtPairs pairs = irt_pairs_new(host, model->n_items);
 
 	if (!irt_cohort_open(host, model, data, options, false, &cohort) ||
 		!irt_cohort_score(host, &cohort))
 		return false;
 
-	IrtPairs pairs = irt_pairs_new(host, model->n_items);
 	double sum = 0, n_pairs = 0;
 
 	add_residuals(host, &cohort, &pairs);

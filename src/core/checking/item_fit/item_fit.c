@@ -144,24 +144,31 @@ count_estimated(const IrtPosteriors *posteriors, const Origin *origin, int e)
 	return floor((first[e + 1] - first[e] + n_latent) * share_at_hand(posteriors, e));
 }
 
-/* Puts S-X2 in the place of each key's latent test. */
-static bool
-test_sum_scores(IrtHost *host, const IrtPosteriors *posteriors, const Origin *origin,
-				const IrtBooklets *booklets, IrtLatentFit *by_key)
+/* S-X2 by group item; NULL after an error. */
+static const IrtItemChi2 *
+test_sum_scores(IrtHost *host, const IrtCohort *cohort, const IrtBooklets *booklets)
 {
-	const IrtModel *model = posteriors->cohort->model;
-	IrtItemChi2 *parts = IRT_NEW(host, IrtItemChi2, model->n_group_items);
+	IrtItemChi2 *parts = IRT_NEW(host, IrtItemChi2, cohort->model->n_group_items);
 
 	for (int b = 0; b < booklets->n; b++)
 		if ((booklets->n == 1 || booklets->weights[b] >= IRT_BOOKLET_PERSONS) &&
-			!irt_sum_score_fit(host, posteriors->cohort, booklets, b, parts))
-			return false;
+			!irt_sum_score_fit(host, cohort, booklets, b, parts))
+			return NULL;
+	return parts;
+}
+
+/* Puts S-X2 in the place of each key's latent test. */
+static void
+use_sum_scores(const IrtPosteriors *posteriors, const Origin *origin, const IrtItemChi2 *parts,
+			   IrtLatentFit *by_key)
+{
+	const IrtModel *model = posteriors->cohort->model;
+
 	for (int i = 0; i < model->n_items; i++)
 		by_key[i].chi2 = (IrtItemChi2){0};
 	for (int e = 0; e < model->n_group_items; e++)
 		add_chi2(&by_key[model->group_items[e].key].chi2, parts[e],
 				 count_estimated(posteriors, origin, e));
-	return true;
 }
 
 static void
@@ -220,28 +227,32 @@ irt_check_item_fit(IrtHost *host, const IrtModel *model, const IrtData *data,
 	IrtItemFit *fits = IRT_NEW(host, IrtItemFit, model->n_items);
 	const IrtMark mark = irt_mark(host);
 	IrtCohort cohort;
+	const IrtItemChi2 *by_sums = NULL;
+	const char *name = "latent", *no_test = NULL;
 
 	if (!irt_cohort_open(host, model, data, options, true, &cohort) ||
 		!irt_cohort_score(host, &cohort))
 		return NULL;
-
-	const Origin origin = origin_of(host, &cohort);
-	IrtPosteriors posteriors = irt_posteriors_new(host, &cohort);
-	IrtMeanSquares *sizes;
-	IrtLatentFit *tests = test_latent(host, &posteriors, &origin, &sizes);
-	const char *name = "latent", *no_test = NULL;
-
-	if (cohort.options.at_eap)
-		irt_mean_squares_at_eap(host, &cohort, sizes);
+	/* These tables are the largest, so a test that has no room for them fails before the rest. */
 	if (method == IRT_ITEM_FIT_SUM_SCORE)
 	{
 		const IrtBooklets booklets = irt_booklets(host, &cohort, cohort.modelled);
 
 		name = has_several_forms(host, &cohort, &booklets) ? "booklets" : "sum_score";
 		no_test = against_sum_scores(host, &cohort);
-		if (!no_test && !test_sum_scores(host, &posteriors, &origin, &booklets, tests))
+		if (!no_test && !(by_sums = test_sum_scores(host, &cohort, &booklets)))
 			return NULL;
 	}
+
+	const Origin origin = origin_of(host, &cohort);
+	IrtPosteriors posteriors = irt_posteriors_new(host, &cohort);
+	IrtMeanSquares *sizes;
+	IrtLatentFit *tests = test_latent(host, &posteriors, &origin, &sizes);
+
+	if (cohort.options.at_eap)
+		irt_mean_squares_at_eap(host, &cohort, sizes);
+	if (by_sums)
+		use_sum_scores(&posteriors, &origin, by_sums, tests);
 	for (int i = 0; i < model->n_items; i++)
 	{
 		fits[i] = describe(&sizes[i], &tests[i], cohort.options.at_eap);
