@@ -51,6 +51,16 @@ FROM irt_mean_change((SELECT irt_fit(irt_responses(person, item, response, 1, NU
         constraints => '[{"rule": "equal", "items": ["a1", "b1"]}, {"rule": "free", "parameter": "mean", "factors": ["t2"]}]')
     FROM answers WHERE item ~ '[ab][123]'));
 
+-- The covariates are sampled too. So a copy of each person within the cluster adds nothing, and weighted persons are clusters of one.
+CREATE TABLE regressed AS
+SELECT name, irt_fit(irt_responses(person + 1000 * copy, item, response, 1 + person % 7 * (person % 3), NULL, ARRAY[sin(person * 2) - sin(person * 3)], cluster),
+                     'rasch', weights => 'sampling', factors => '{"t1": ["a1", "a2", "a3", "a4"], "t2": ["b1", "b2", "b3", "b4"]}',
+                     constraints => '[{"rule": "equal", "items": ["a1", "b1"]}, {"rule": "equal", "items": ["a2", "b2"]},
+                                      {"rule": "free", "parameter": "mean", "factors": ["t2"]}]') AS model
+FROM answers, LATERAL (VALUES ('weighted', 0, NULL), ('clustered', 0, person), ('copied', 0, person), ('copied', 1, person)) v (name, copy, cluster)
+WHERE item ~ '[ab][1-4]' GROUP BY name;
+SELECT name, abs(se / min(se) FILTER (WHERE name = 'clustered') OVER () - 1) < 0.003 AS same_se FROM regressed, irt_mean_change(model) ORDER BY name;
+
 SELECT irt_mean_change(three) FROM models;
 SELECT irt_mean_change(three, 't1', 't4') FROM models;
 SELECT irt_mean_change(two, 't1', 't1') FROM models;

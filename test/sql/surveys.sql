@@ -91,6 +91,25 @@ SELECT p, reason FROM plain, irt_compare(irt_fit(data, '1pl'), model);
 SELECT count(*) FROM plain, irt_dif_irt(model, data);
 SELECT count(p), min(method) FROM plain, irt_dif_irt(model, data, 'wald');
 
+-- Whatever takes a clustered fit's errors keeps Student's limits: 2.1009 on 24 schools less 6 strata.
+SELECT name, min((upper - estimate) / se)::numeric(5, 4), max((upper - estimate) / se)::numeric(5, 4)
+FROM (SELECT irt_fit(irt_collect(pattern, 1, NULL, NULL, school, stratum)) AS model, irt_collect(pattern) AS data, irt_fit(irt_collect(pattern)) AS simple
+      FROM pupils OFFSET 0) f,
+     LATERAL (VALUES ('form', irt_form(model, '{1, 2}')), ('rescale', irt_rescale(model, 2, 1)), ('latent', irt_with_latent(model, 1, 2)),
+                     ('density', irt_with_density(model, '{0, 1, 2}', '{3, 2, 1}')), ('merge', irt_merge(irt_form(simple, '{1}'), model)),
+                     ('anchored', irt_fit(data, fixed => irt_form(model, '{1, 2, 3}'))),
+                     ('text', irt_form(model, '{1, 2}')::text::irt_model)) v (name, derived),
+     irt_parameters(derived)
+WHERE parameter = 'slope' GROUP BY name ORDER BY name;
+
+-- An adaptive test's error does not depend on where the covariates have their 0.
+SELECT family, max(se) / min(se) < 1.01 AS same_se, max(pass_probability) - min(pass_probability) < 0.01 AS same_probability
+FROM unnest('{2pl, rasch}'::text[]) family, unnest('{0, 2020}'::int[]) origin,
+     LATERAL (SELECT irt_fit(irt_collect(pattern, 1, NULL, ARRAY[origin + person % 3 - 1]::float8[]), family) AS model FROM pupils) f,
+     LATERAL (SELECT estimate AS cut FROM irt_parameters(model) WHERE item = '4' AND parameter = 'difficulty') c,
+     irt_next_item(model, '{"1": 1, "4": 0, "5": 1}', covariates => ARRAY[origin]::float8[], cut => cut)
+GROUP BY family ORDER BY family;
+
 -- Rubin's rules by hand: within 0.05, between (1 + 1/3) * 0.04, so df = 2 * (1 + 0.9375)^2.
 SELECT round(estimate::numeric, 6) AS estimate, round((se ^ 2)::numeric, 6) AS variance, round(df::numeric, 4) AS df
 FROM (SELECT (irt_pool(e, v)).* FROM (VALUES (1.0, 0.04), (1.2, 0.05), (1.4, 0.06)) t (e, v)) p;

@@ -8,7 +8,6 @@
 #include "core/base/random.h"
 #include "core/base/vector.h"
 #include "core/curves/curves.h"
-#include "core/model/scale_error.h"
 
 /* 2^32 times the fractional part of the square root of 2. */
 #define ITEM_TURN UINT32_C(0x6a09e667)
@@ -62,7 +61,7 @@ irt_selector_new(IrtHost *host, const IrtModel *model, IrtCriterion criterion)
 		if (!selector->expected_scorer)
 			return NULL;
 	}
-	selector->scale_error = irt_scale_error(host, model);
+	selector->scale_error = irt_scale_error_in_population(host, model);
 	selector->differs_by_group = irt_items_differ_by_group(model);
 	selector->closed = IRT_NEW_RAW(host, bool, model->n_group_items);
 	if (model->n_factors > 1)

@@ -3,7 +3,9 @@
 #include <math.h>
 
 #include "core/base/vector.h"
+#include "core/fitting/setup/centre.h"
 #include "core/fitting/setup/pooled.h"
+#include "core/model/regression_error.h"
 #include "core/model/scale_error.h"
 
 /* A mean and a spread use up three items, as in the James-Stein estimate, and fewer than this leave
@@ -211,4 +213,52 @@ irt_expected_bank(IrtHost *host, const IrtModel *model)
 	}
 	irt_release(host, mark);
 	return bank;
+}
+
+/* The variance of a factor's regression, from the mean of the covariates to where they are 0. */
+static double
+variance_to_origin(const IrtModel *model, size_t factor)
+{
+	const size_t n = (size_t) irt_regression_sources(model);
+	const double *row = model->regression_error +
+						n * (factor * irt_regression_rows(model) + model->reference_group);
+
+	return irt_dot(row, row, n);
+}
+
+/*
+ * Where that variance is the larger part, and no linking has undone it, the shift at the
+ * population's mean becomes that of a sample's mean, with whatever design effect the stretch shows.
+ */
+double *
+irt_scale_error_in_population(IrtHost *host, const IrtModel *model)
+{
+	const int group = model->reference_group;
+	const size_t size = (size_t) irt_scale_size(model), n = (size_t) model->n_factors;
+	double *error = irt_scale_error(host, model);
+
+	if (!model->population || !model->regression_error || !model->latent_fixed)
+		return error;
+
+	const IrtOrigins origins = irt_origins(model);
+
+	for (size_t f = 0; f < n; f++)
+	{
+		double *shift = error + 2 * f * size;
+		const double *stretch = shift + size, mean = irt_population(model, group)[f];
+		const double at_mean =
+			shift[2 * f] + mean * (2 * shift[2 * f + 1] + mean * stretch[2 * f + 1]);
+		const double of_sample = irt_latent_covariance(model, group)[f * n + f] *
+								 fmax(2 * stretch[2 * f + 1], 1 / model->group_n[group]);
+		const double to_origin =
+			origins.follows[f] < 0 ? 0 : variance_to_origin(model, origins.follows[f]);
+
+		if (!(fmin(at_mean, to_origin) > of_sample && at_mean > to_origin / 2))
+			continue;
+		for (size_t i = 0; i < size; i++)
+			if (i != 2 * f)
+				shift[i] = error[i * size + 2 * f] = -mean * stretch[i];
+		shift[2 * f] = of_sample + mean * mean * stretch[2 * f + 1];
+	}
+	return error;
 }

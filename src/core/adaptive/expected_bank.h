@@ -14,4 +14,11 @@
 /* A copy that belongs to the host; or the model itself, if no item has a covariance. */
 const IrtModel *irt_expected_bank(IrtHost *host, const IrtModel *model);
 
+/*
+ * The scale error (model/scale_error.h) as it bears on comparing a person with the population.
+ * Theta is 0 where all covariates are, which with a year among them is a far and very uncertain
+ * place. That part is left out.
+ */
+double *irt_scale_error_in_population(IrtHost *host, const IrtModel *model);
+
 #endif

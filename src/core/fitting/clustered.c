@@ -18,6 +18,7 @@ typedef struct Meat
 	const IrtRequest *request;
 	IrtStats *stats;
 	IrtClusterSpread spread;
+	IrtClusterSpread of_predictions;
 	int *n_clusters; /* by group */
 } Meat;
 
@@ -64,6 +65,20 @@ add_clusters(IrtHost *host, Meat *meat, double *totals, int n)
 	}
 }
 
+/* The same for the totals of their predictions. */
+static void
+add_predictions(Meat *meat, double *totals, int n)
+{
+	const size_t n_factors = (size_t) meat->request->model->n_factors;
+	const size_t width = meat->of_predictions.width;
+
+	for (int c = 0; c < n; c++, totals += width)
+		if (irt_cluster_spread_next(&meat->of_predictions, totals))
+			for (size_t i = 0; i < width; i++)
+				irt_add_scaled(meat->stats->prediction_meat + i * n_factors, totals[i],
+							   totals + i - i % n_factors, n_factors);
+}
+
 /* A group's scores add up to 0, so in one cluster they would give its mean no error at all. */
 static bool
 check_groups(IrtHost *host, const Meat *meat)
@@ -95,6 +110,7 @@ answer(IrtSource *source, IrtHost *host, const IrtRequest *request, IrtStats *st
 	const size_t n_pairs = (size_t) request->map->n_free * request->map->n_free;
 	const int step = (int) (IRT_MAX(TOTALS_PER_QUESTION, n_pairs / 2) / width) + 1;
 	Meat meat = {request, stats, irt_cluster_spread(host, all, width - n_groups),
+				 irt_cluster_spread(host, all, n_groups * request->model->n_factors),
 				 IRT_NEW(host, int, n_groups)};
 	IrtRequest some = *request;
 
@@ -116,6 +132,8 @@ answer(IrtSource *source, IrtHost *host, const IrtRequest *request, IrtStats *st
 			irt_add_scaled(stats->information, 1, part.information,
 						   request->map->first_pair[request->model->n_group_items]);
 		add_clusters(host, &meat, part.cluster_totals, some.clusters.n);
+		if (part.cluster_predictions)
+			add_predictions(&meat, part.cluster_predictions, some.clusters.n);
 		irt_release(host, inner);
 	}
 	if (!check_groups(host, &meat))

@@ -66,6 +66,48 @@ find_links(const IrtPass *pass)
 		}
 }
 
+/* As in the population, a covariate's outliers count as 0. */
+static void
+find_prediction(const IrtPass *pass, int group, int pattern, double *prediction)
+{
+	const IrtModel *model = pass->request->model;
+	const double *limits = pass->request->limits, *covariates = irt_pass_covariates(pass, pattern);
+	double within[IRT_MAX_COVARIATES];
+
+	for (int c = 0; c < model->n_covariates; c++)
+		within[c] = limits && fabs(covariates[c]) > limits[c] ? 0 : covariates[c];
+	irt_prior_mean(model, group, within, prediction);
+	irt_add_scaled(prediction, -1, irt_population(model, group), (size_t) model->n_factors);
+}
+
+static void
+add_predictions(const IrtPass *pass)
+{
+	const IrtData *data = pass->binding->data;
+	const IrtStats *stats = pass->stats;
+	const size_t n = (size_t) pass->request->model->n_factors;
+	const size_t width = n * pass->request->model->n_groups;
+	double prediction[IRT_MAX_FACTORS];
+
+	for (int g = 0; g < data->n_groups; g++)
+		for (int p = data->first_pattern[g]; p < data->first_pattern[g + 1]; p++)
+		{
+			const int group = pass->binding->groups[g];
+			const double each = data->weights ? data->weights[p] : 1;
+
+			if (p % PATTERNS_PER_POLL == 0)
+				pass->host->poll(pass->host);
+			find_prediction(pass, group, p, prediction);
+			for (size_t f = 0; stats->prediction_meat && f < n; f++)
+				irt_add_scaled(stats->prediction_meat + (group * n + f) * n,
+							   each * irt_data_weight(data, p) * prediction[f], prediction, n);
+			for (int64_t i = 0; stats->cluster_predictions && i < data->counts[p]; i++)
+				irt_add_scaled(stats->cluster_predictions + group * n +
+								   data->person_clusters[data->first_person[p] + i] * width,
+							   each, prediction, n);
+		}
+}
+
 static bool
 answer(IrtSource *source, IrtHost *host, const IrtRequest *request, IrtStats *stats)
 {
@@ -105,6 +147,8 @@ answer(IrtSource *source, IrtHost *host, const IrtRequest *request, IrtStats *st
 		irt_pass_near_and_far(&pass, integrate);
 	else
 		integrate(&pass);
+	if (stats->cluster_predictions || stats->prediction_meat)
+		add_predictions(&pass);
 	irt_release(host, mark);
 	return true;
 }

@@ -26,6 +26,7 @@ lay_out(const IrtRequest *request, IrtStats *stats)
 	const IrtQuestion question = request->question;
 	const bool gradient = question == IRT_ASK_GRADIENT;
 	const bool by_item = request->by_item && irt_asks_matrix(question);
+	const bool predicts = model->n_factors > 1 && model->population;
 	const size_t n_pairs = (size_t) map->n_free * map->n_free;
 	const bool associations = question == IRT_ASK_ASSOCIATIONS || question == IRT_ASK_LEVELS;
 	const size_t n_categories = associations ? count_categories(model) : 0;
@@ -54,10 +55,14 @@ lay_out(const IrtRequest *request, IrtStats *stats)
 		{&stats->outlying, gradient && request->limits, n_products},
 		{&stats->cluster_totals, request->clusters.n > 0,
 		 request->clusters.n * irt_cluster_width(request)},
+		{&stats->cluster_predictions, predicts && request->clusters.n > 0,
+		 (size_t) request->clusters.n * model->n_groups * model->n_factors},
 		{&stats->item_meat, by_item && question == IRT_ASK_SANDWICH,
 		 map->first_pair[model->n_group_items]},
 		{&stats->observed, irt_asks_matrix(question), n_pairs},
 		{&stats->meat, question == IRT_ASK_SANDWICH, n_pairs},
+		{&stats->prediction_meat, predicts && question == IRT_ASK_SANDWICH,
+		 (size_t) irt_correlations_size(model)},
 	};
 
 	stats->n_values = 0;

@@ -125,6 +125,12 @@ typedef struct IrtStats
 	double *item_meat;      /* by_item: the meat, laid out as `information` */
 	double *observed;       /* n_free x n_free, in the lower triangle */
 	double *meat;           /* the same for the persons' weighted scores */
+	/*
+	 * With several factors, what the covariates add to a person's prior means beyond their group's:
+	 * its totals by cluster, group and factor; and its meat, a square matrix for each group.
+	 */
+	double *cluster_predictions;
+	double *prediction_meat;
 } IrtStats;
 
 IrtStats irt_stats_new(IrtHost *host, const IrtRequest *request);

@@ -186,6 +186,7 @@ with_items(IrtHost *host, const IrtModel *model, IrtKeyedGroupItem *group_items,
 	IrtModel *bank = IRT_COPY(host, IrtModel, model, 1);
 
 	bank->name = items->name;
+	irt_model_inherit_df(bank, model);
 	bank->fit = NULL;
 	bank->n_items = items->n_items;
 	bank->keys = items->keys;
@@ -294,9 +295,11 @@ irt_model_merge(IrtHost *host, const IrtModel *base, const IrtModel *fresh, cons
 
 	IrtModel *merged = with_items(host, base, items, n, constant, n_constant);
 
+	if (!merged)
+		return NULL;
 	/* The two models number their shared parameters independently. */
-	if (merged)
-		irt_model_drop_constraints(merged);
+	irt_model_drop_constraints(merged);
+	irt_model_inherit_df(merged, fresh);
 	return merged;
 }
 

@@ -84,6 +84,7 @@ irt_model_set_latent(IrtHost *host, IrtModel *model, int group, const double *me
 	memcpy(irt_latent_covariance(model, group), covariance, n * n * sizeof(double));
 	irt_model_set_shape(host, model, group, NULL, 0);
 	model->name = "bank";
+	irt_model_inherit_df(model, model);
 	model->fit = NULL;
 	model->latent_fixed = NULL;
 	model->latent_constraints = NULL;

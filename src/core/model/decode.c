@@ -361,6 +361,8 @@ read_sections(Decoder *decoder, IrtReader *sections, IrtModel *model)
 		model->fit->n_clusters = irt_read_count(&sections[SECTION_CLUSTERS], IRT_MAX_CLUSTERS);
 		model->fit->design_df = irt_read_count(&sections[SECTION_CLUSTERS], IRT_MAX_CLUSTERS);
 	}
+	if (irt_reader_left(&sections[SECTION_INHERITED_DF]) > 0)
+		model->inherited_df = irt_read_count(&sections[SECTION_INHERITED_DF], IRT_MAX_CLUSTERS);
 	model->terms = irt_terms_read(&sections[SECTION_TERMS], model->n_covariates);
 	if (irt_reader_left(&sections[SECTION_REGRESSION_ERROR]) > 0)
 		model->regression_error = irt_read_doubles(&sections[SECTION_REGRESSION_ERROR],

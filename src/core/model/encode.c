@@ -220,6 +220,8 @@ write_header(IrtWriter *writer, const IrtModel *model)
 		irt_write_varint(&sections[SECTION_CLUSTERS], model->fit->n_clusters);
 		irt_write_varint(&sections[SECTION_CLUSTERS], model->fit->design_df);
 	}
+	if (model->inherited_df > 0)
+		irt_write_varint(&sections[SECTION_INHERITED_DF], model->inherited_df);
 	irt_terms_write(&sections[SECTION_TERMS], model->terms, model->n_covariates);
 	irt_write_numbers(&sections[SECTION_REGRESSION_ERROR], model->regression_error,
 					  irt_regression_error_size(model));

@@ -49,9 +49,9 @@ estimate(double value, double se, bool fixed, IrtLimitScale scale)
 IrtEstimate
 irt_estimate_in(const IrtModel *model, IrtEstimate estimate)
 {
-	if (model->fit && model->fit->design_df > 0 && estimate.se > 0)
+	if (irt_model_df(model) > 0 && estimate.se > 0)
 	{
-		const double margin = irt_t_critical(0.05, model->fit->design_df) * estimate.se;
+		const double margin = irt_t_critical(0.05, irt_model_df(model)) * estimate.se;
 
 		estimate.lower = limit(estimate.value, -margin, estimate.scale);
 		estimate.upper = limit(estimate.value, margin, estimate.scale);

@@ -39,6 +39,7 @@ enum
 	SECTION_CLUSTERS,         /* their number, and the degrees of freedom */
 	SECTION_TERMS,            /* a key for each covariate */
 	SECTION_REGRESSION_ERROR, /* every value */
+	SECTION_INHERITED_DF,
 	N_MODEL_SECTIONS
 };
 

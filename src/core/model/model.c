@@ -110,6 +110,24 @@ irt_model_copy(IrtHost *host, const IrtModel *model)
 	return copy;
 }
 
+static int
+fewer_df(int a, int b)
+{
+	return a > 0 && b > 0 ? IRT_MIN(a, b) : IRT_MAX(a, b);
+}
+
+int
+irt_model_df(const IrtModel *model)
+{
+	return fewer_df(model->inherited_df, model->fit ? model->fit->design_df : 0);
+}
+
+void
+irt_model_inherit_df(IrtModel *model, const IrtModel *earlier)
+{
+	model->inherited_df = fewer_df(model->inherited_df, irt_model_df(earlier));
+}
+
 bool
 irt_model_has_constraints(const IrtModel *model)
 {

@@ -220,6 +220,10 @@ typedef struct IrtModel
 	 */
 	double *change_se;
 
+	/* The fewest degrees of freedom of any earlier clustered fit that its errors come from; or 0.
+	 */
+	int inherited_df;
+
 	const IrtItemDesign *design; /* with its effects; or NULL */
 
 	IrtFitSummary *fit; /* NULL for a bank */
@@ -346,6 +350,12 @@ void irt_model_index(IrtModel *model);
 
 /* A copy with numbers and flags of its own. Keys, categories, names and constraints stay shared. */
 IrtModel *irt_model_copy(IrtHost *host, const IrtModel *model);
+
+/* The degrees of freedom of its errors, or 0 if their limits are normal. */
+int irt_model_df(const IrtModel *model);
+
+/* Adds those of another model, some of whose errors it has taken. That may be the model itself. */
+void irt_model_inherit_df(IrtModel *model, const IrtModel *earlier);
 
 /* A model without any constraints has those of its families (see sharing.h). */
 bool irt_model_has_constraints(const IrtModel *model);

@@ -528,11 +528,12 @@ IrtModel *
 pg_model_from_json(IrtHost *host, PgJson json)
 {
 	check_version(json);
-	pg_json_allow_fields(
-		json, FIELDS("version", "model", "factors", "exploratory", "groups", "reference_group",
-					 "group_n", "latent", "latent_se", "latent_fixed", "latent_constraints",
-					 "population", "shapes", "scale_error", "correlation_se", "change_se", "terms",
-					 "regression_error", "fit", "items", "constant", "item_design"));
+	pg_json_allow_fields(json,
+						 FIELDS("version", "model", "factors", "exploratory", "groups",
+								"reference_group", "group_n", "latent", "latent_se", "latent_fixed",
+								"latent_constraints", "population", "shapes", "scale_error",
+								"correlation_se", "change_se", "terms", "regression_error",
+								"inherited_df", "fit", "items", "constant", "item_design"));
 
 	IrtModel *model = read_frame(host, json);
 	PgJson field;
@@ -543,6 +544,8 @@ pg_model_from_json(IrtHost *host, PgJson json)
 		model->name = pg_json_string(field);
 	if (pg_json_present(field = pg_json_field(json, "group_n")))
 		pg_json_doubles(field, model->group_n, model->n_groups);
+	if (pg_json_present(field = pg_json_field(json, "inherited_df")))
+		model->inherited_df = (int) pg_json_int(field, 1, IRT_MAX_CLUSTERS);
 	if (pg_json_present(field = pg_json_field(json, "fit")))
 		model->fit = read_fit(host, field);
 	if (pg_json_present(field = pg_json_field(json, "constant")))

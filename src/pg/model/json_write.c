@@ -284,6 +284,8 @@ pg_model_to_json(const IrtModel *model)
 	pg_json_put_doubles(&out, "change_se", model->change_se, irt_correlations_size(model));
 	pg_json_put_doubles(&out, "correlation_se", model->correlation_se,
 						irt_correlations_size(model));
+	if (model->inherited_df > 0)
+		pg_json_put_int(&out, "inherited_df", model->inherited_df);
 	if (model->fit)
 		put_fit(&out, model->fit);
 	pg_json_open(&out, "items", '[');

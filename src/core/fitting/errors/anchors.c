@@ -164,7 +164,7 @@ irt_anchor_errors(const IrtMaximum *maximum, const IrtSetup *setup)
 	IrtHost *host = maximum->host;
 	const IrtModel *model = maximum->model, *base = setup->options->fixed;
 	const int size = irt_scale_size(model);
-	IrtAnchorErrors anchors = {0};
+	IrtAnchorErrors anchors = {.base = base};
 	int sources[2 * IRT_MAX_FACTORS];
 
 	for (int e = 0; base && e < model->n_group_items; e++)
@@ -307,6 +307,7 @@ irt_anchor_errors_pass_on(IrtHost *host, const IrtAnchorErrors *anchors, IrtMode
 	if (!anchors->covariances || !model->latent_se)
 		return;
 	irt_scale_error_add(host, model, anchors->scale_error);
+	irt_model_inherit_df(model, anchors->base);
 	for (int e = 0; e < model->n_group_items; e++)
 		if (anchors->covariances[e])
 			model->group_items[e].covariance = anchors->covariances[e];

@@ -14,6 +14,7 @@ typedef struct IrtAnchorErrors
 {
 	double **covariances; /* by group item, on the fit's factors; NULL if all anchors are exact */
 	double *scale_error;  /* the part that they share */
+	const IrtModel *base;
 } IrtAnchorErrors;
 
 IrtAnchorErrors irt_anchor_errors(const IrtMaximum *maximum, const IrtSetup *setup);

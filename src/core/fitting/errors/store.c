@@ -16,6 +16,7 @@ typedef struct Errors
 	const IrtMaximum *maximum;
 	const IrtParameterMap *map; /* of the joint parameters */
 	const double *covariance;
+	const double *prediction_meat; /* or NULL */
 } Errors;
 
 static double
@@ -129,9 +130,26 @@ correlation_se(const Errors *errors, int group, int f, int g)
 		   sqrt(first * second);
 }
 
-/* Of the difference of two factors' means over a group's persons, whose covariates are a sample
- * too.
- */
+/* The sampling variance of the mean change that a group's covariates predict. */
+static double
+predicted_change_variance(const Errors *errors, int group, int f, int g)
+{
+	const IrtModel *model = errors->maximum->model;
+	const int n = model->n_factors;
+	const double persons = model->group_n[group];
+	double change[IRT_MAX_FACTORS] = {0};
+
+	change[f] = -1;
+	change[g] = 1;
+	if (errors->prediction_meat)
+		return irt_quadratic_form(errors->prediction_meat + (size_t) group * n * n, change, n) /
+			   (persons * persons);
+	return (irt_quadratic_form(irt_population(model, group) + n, change, n) -
+			irt_quadratic_form(irt_latent_covariance(model, group), change, n)) /
+		   persons;
+}
+
+/* Of the difference of two factors' means over a group's persons. */
 static double
 change_se(const Errors *errors, int group, int f, int g)
 {
@@ -143,8 +161,8 @@ change_se(const Errors *errors, int group, int f, int g)
 	const double *weights = irt_latent_weights(model);
 	const IrtMapRow *latent = irt_latent_rows(errors->map, model),
 					*rows[2 * (1 + IRT_MAX_COVARIATES)];
-	double *gradient = IRT_NEW_RAW(host, double, 2 * width), *gaps = IRT_NEW(host, double, width);
-	double variance = 0;
+	double *gradient = IRT_NEW_RAW(host, double, 2 * width);
+	double variance = predicted_change_variance(errors, group, f, g);
 
 	for (size_t i = 0; i < 2 * width; i++)
 	{
@@ -154,16 +172,10 @@ change_se(const Errors *errors, int group, int f, int g)
 
 		rows[i] = latent + (value - model->latent);
 		gradient[i] = (i % 2 ? 1 : -1) * sums[c * width] / sums[0];
-		gaps[c] += c == 0 ? 0 : i % 2 ? *value : -*value;
 	}
 	for (size_t i = 0; i < 2 * width; i++)
 		for (size_t j = 0; j < 2 * width; j++)
 			variance += gradient[i] * gradient[j] * covariance_of(errors, rows[i], rows[j]);
-	for (size_t c = 1; c < width; c++)
-		for (size_t d = 1; d < width; d++)
-			variance += gaps[c] * gaps[d] *
-						(sums[c * width + d] - sums[c * width] * sums[d * width] / sums[0]) /
-						sums[0] / model->group_n[group];
 	irt_release(host, mark);
 	return sqrt(fmax(variance, 0));
 }
@@ -230,6 +242,10 @@ add_to_scale(const Errors *errors, int e, const ScaleSums *sums)
 	double *weights = directions + (size_t) size * n;
 
 	irt_scale_directions(&maximum->model->group_items[e].item, directions);
+	/* A fixed slope cannot stretch. */
+	for (int f = 0; f < maximum->model->n_factors; f++)
+		if (irt_parameter_fixed(&maximum->model->group_items[e], f))
+			directions[(2 * f + 1) * n + f] = 0;
 	irt_multiply(size, n, n, 1, directions, false, irt_fisher_information(maximum, e), false, 0,
 				 weights);
 	irt_multiply(size, size, n, 1, weights, false, directions, true, 1, sums->information);
@@ -273,19 +289,19 @@ uncentre_shifts(const Errors *errors, double *gradients, double *own)
 	}
 }
 
-/* The covariance of those shifts and stretches, less what independent errors would give them. */
-static double *
-scale_error(const Errors *errors)
+/*
+ * Sets the rows over the joint parameters that give those shifts and stretches, and takes off
+ * `error` what independent errors would give them. False, with nothing done, if they have none.
+ */
+static bool
+fit_scale(const Errors *errors, double *gradients, double *error)
 {
 	IrtHost *host = errors->maximum->host;
 	const IrtModel *model = errors->maximum->model;
 	const int size = irt_scale_size(model), n = errors->map->n_free;
 	const size_t n_pairs = (size_t) size * size;
-	double *error = IRT_NEW(host, double, n_pairs);
-	const IrtMark mark = irt_mark(host);
 	const ScaleSums sums = {IRT_NEW(host, double, n_pairs), IRT_NEW(host, double, n_pairs),
 							IRT_NEW(host, double, (size_t) size *n)};
-	double *gradients = IRT_NEW_RAW(host, double, (size_t) size *n);
 
 	for (int e = 0; e < model->n_group_items; e++)
 		if (irt_group_item_estimated(&model->group_items[e]))
@@ -293,12 +309,25 @@ scale_error(const Errors *errors)
 	for (int a = 0; a < size; a++)
 		sums.information[a * size + a] +=
 			SCALE_RIDGE * (sums.information[a * size + a] + SCALE_RIDGE);
-	if (irt_invert(sums.information, size))
+	if (!irt_invert(sums.information, size))
+		return false;
+	irt_multiply(size, n, size, 1, sums.information, false, sums.gradients, false, 0, gradients);
+	irt_add_transformed(host, error, -1, sums.information, size, size, sums.own);
+	return true;
+}
+
+static double *
+scale_error(const Errors *errors)
+{
+	IrtHost *host = errors->maximum->host;
+	const int size = irt_scale_size(errors->maximum->model), n = errors->map->n_free;
+	double *error = IRT_NEW(host, double, (size_t) size *size);
+	const IrtMark mark = irt_mark(host);
+	double *gradients = IRT_NEW_RAW(host, double, (size_t) size *n);
+
+	if (fit_scale(errors, gradients, error))
 	{
-		irt_multiply(size, n, size, 1, sums.information, false, sums.gradients, false, 0,
-					 gradients);
-		irt_add_transformed(host, error, -1, sums.information, size, size, sums.own);
-		if (model->n_covariates > 0)
+		if (errors->maximum->model->n_covariates > 0)
 			uncentre_shifts(errors, gradients, error);
 		irt_add_transformed(host, error, 1, gradients, size, n, errors->covariance);
 		irt_covariance_repair(error, size);
@@ -311,7 +340,7 @@ void
 irt_errors_store(const IrtMaximum *maximum, const IrtJoint *joint, const double *covariance,
 				 const IrtStats *observed)
 {
-	const Errors errors = {maximum, joint->map, covariance};
+	const Errors errors = {maximum, joint->map, covariance, observed->prediction_meat};
 
 	for (int e = 0; e < maximum->model->n_group_items; e++)
 		if (irt_group_item_estimated(&maximum->model->group_items[e]))
@@ -357,5 +386,12 @@ irt_errors_uncentre(const IrtMaximum *maximum, const IrtJoint *joint, const doub
 	for (int f = 0; f < copy->n_factors; f++)
 		irt_centre_gradient(copy, joint->map, centre, f, gradients + (size_t) f * n);
 	irt_multiply(copy->n_factors, n, n, 1, gradients, false, covariance, false, 0, columns);
-	irt_centre_carry_errors(maximum->host, copy, joint->map, centre, columns);
+
+	const int n_scale = irt_scale_size(copy);
+	double *scale = IRT_NEW(maximum->host, double, (size_t) n_scale *n);
+	double *with_scale = IRT_NEW(maximum->host, double, (size_t) n_scale *n_scale);
+
+	fit_scale(&(Errors){maximum, joint->map, covariance}, scale, with_scale);
+	irt_multiply(copy->n_factors, n_scale, n, 1, columns, false, scale, true, 0, with_scale);
+	irt_centre_carry_errors(maximum->host, copy, joint->map, centre, columns, with_scale);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/base/vector.h"
+#include "core/model/scale_error.h"
 
 #define ROUNDING 1e-9
 
@@ -140,6 +141,8 @@ typedef struct Moves
 {
 	const IrtParameterMap *map;
 	const double *columns;
+	const double *with_scale;
+	double own_shares[IRT_MAX_FACTORS]; /* see item_with_move() */
 	IrtOrigins origins;
 	double values[IRT_MAX_FACTORS]; /* what the items of each factor take up */
 	double covariance[IRT_MAX_FACTORS][IRT_MAX_FACTORS];
@@ -153,6 +156,24 @@ covariance_with(const Moves *moves, int factor, const IrtMapRow *row)
 	for (int t = 0; t < row->n; t++)
 		sum += row->weight[t] * moves->columns[(size_t) factor * moves->map->n_free + row->free[t]];
 	return sum;
+}
+
+/*
+ * The covariance of an item's parameter with a move. Part of it comes from the item's own error. If
+ * the move's error is many SDs, as with a year, that part is nothing beside it. But it would swamp
+ * what is left once the scale error is taken out again, so only a share of it is kept.
+ */
+static double
+item_with_move(const Moves *moves, int factor, const IrtItem *item, const double *directions,
+			   const IrtMapRow *rows, int parameter)
+{
+	const int size = 2 * item->n_factors, n = irt_item_n_parameters(item);
+	double shared = 0;
+
+	for (int a = 0; rows[parameter].n > 0 && a < size; a++)
+		shared += directions[a * n + parameter] * moves->with_scale[factor * size + a];
+	return shared +
+		   moves->own_shares[factor] * (covariance_with(moves, factor, &rows[parameter]) - shared);
 }
 
 /* Adds `scale` times one variable to another, in their covariance matrix. */
@@ -172,13 +193,15 @@ carry_group_item(const Moves *moves, const IrtMapRow *rows, IrtGroupItem *group_
 	const IrtItem *item = &group_item->item;
 	const int n_own = irt_item_n_parameters(item), n_factors = item->n_factors,
 			  n = n_own + n_factors;
+	double *directions = joint + (size_t) n * n;
 
+	irt_scale_directions(item, directions);
 	for (int i = 0; i < n; i++)
 		for (int j = 0; j <= i; j++)
-			joint[i * n + j] = joint[j * n + i] = i < n_own ? group_item->covariance[i * n_own + j]
-												  : j < n_own
-													  ? covariance_with(moves, i - n_own, &rows[j])
-													  : moves->covariance[i - n_own][j - n_own];
+			joint[i * n + j] = joint[j * n + i] =
+				i < n_own   ? group_item->covariance[i * n_own + j]
+				: j < n_own ? item_with_move(moves, i - n_own, item, directions, rows, j)
+							: moves->covariance[i - n_own][j - n_own];
 	for (int intercept = n_factors; intercept < n_own; intercept++)
 	{
 		const IrtParameterKind kind = irt_item_parameter(item, intercept);
@@ -205,12 +228,13 @@ carry_group_item(const Moves *moves, const IrtMapRow *rows, IrtGroupItem *group_
 
 void
 irt_centre_carry_errors(IrtHost *host, IrtModel *model, const IrtParameterMap *map,
-						const double *centre, const double *columns)
+						const double *centre, const double *columns, const double *with_scale)
 {
 	const IrtMark mark = irt_mark(host);
 	const size_t n_free = (size_t) map->n_free, most = IRT_MAX_ITEM_PARAMETERS + IRT_MAX_FACTORS;
-	double *joint = IRT_NEW_RAW(host, double, most *most);
-	Moves moves = {.map = map, .columns = columns, .origins = irt_origins(model)};
+	double *joint = IRT_NEW_RAW(host, double, most *(most + 2 * (size_t) IRT_MAX_FACTORS));
+	Moves moves = {
+		.map = map, .columns = columns, .with_scale = with_scale, .origins = irt_origins(model)};
 
 	for (int f = 0; f < model->n_factors; f++)
 	{
@@ -220,6 +244,10 @@ irt_centre_carry_errors(IrtHost *host, IrtModel *model, const IrtParameterMap *m
 		moves.values[f] = move_of(model, centre, moves.origins.follows[f]);
 		for (int g = 0; g < model->n_factors; g++)
 			moves.covariance[f][g] = irt_dot(gradient, columns + g * n_free, n_free);
+		moves.own_shares[f] =
+			fmin(irt_latent_covariance(model, model->reference_group)[f * model->n_factors + f] /
+					 moves.covariance[f][f],
+				 1);
 	}
 	for (int e = 0; e < model->n_group_items; e++)
 		if (model->group_items[e].covariance)

@@ -30,10 +30,11 @@ void irt_centre_move(IrtModel *model, const double *centre, double sign, IrtOrig
 
 /*
  * Gives a centred model's standard errors the values that they will have once it is uncentred.
- * `columns` holds, for each factor, the covariance of every free parameter with theta's move.
+ * `columns` holds, for each factor, the covariance of every free parameter with theta's move, and
+ * `with_scale` that of each shift and stretch (model/scale_error.h).
  */
 void irt_centre_carry_errors(IrtHost *host, IrtModel *model, const IrtParameterMap *map,
-							 const double *centre, const double *columns);
+							 const double *centre, const double *columns, const double *with_scale);
 
 /* The gradient of one factor's move in the free parameters, added to `gradient`. */
 void irt_centre_gradient(const IrtModel *model, const IrtParameterMap *map, const double *centre,
