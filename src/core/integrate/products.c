@@ -23,37 +23,56 @@ irt_products_fill(const IrtGrid *grid, const double *prior, const double *table,
 	irt_exp(products->rows, (n_rows + 1) * width);
 }
 
-/* The number of tiles is a constant in each copy, so that a person's product stays in registers. */
-IRT_INLINE void
+/*
+ * One person's product, and its sum. The number of tiles is a constant in each copy, so that the
+ * product stays in registers.
+ */
+IRT_INLINE double
 multiply(const IrtProbabilityTable *products, const uint32_t *rows, const uint32_t *starts,
-		 IrtPosteriorTiles *posteriors, int n, const int n_tiles)
+		 IrtLanes *product, double *log_scale, const int n_tiles)
 {
 	const IrtLanes *prior = (const IrtLanes *) products->rows, *table = prior + n_tiles;
+	double log_peak = products->log_peaks[0];
 
+#pragma GCC unroll 10
+	for (int t = 0; t < n_tiles; t++)
+		product[t] = prior[t];
+	for (uint32_t r = starts[0]; r < starts[1]; r++)
+	{
+		const IrtLanes *row = table + (size_t) rows[r] * n_tiles;
+
+		log_peak += products->log_peaks[(size_t) rows[r] + 1];
+#pragma GCC unroll 10
+		for (int t = 0; t < n_tiles; t++)
+			product[t] *= row[t];
+	}
+
+	IrtLanes total = product[0];
+
+#pragma GCC unroll 10
+	for (int t = 1; t < n_tiles; t++)
+		total += product[t];
+	*log_scale = log_peak;
+	return irt_lanes_sum(&total);
+}
+
+IRT_INLINE void
+find_posteriors(const IrtProbabilityTable *products, const uint32_t *rows, const uint32_t *starts,
+				IrtPosteriorTiles *posteriors, int n, const int n_tiles)
+{
 	for (int p = 0; p < n; p++)
 	{
-		IrtLanes product[IRT_FEW_TILES], total = {0};
-		double log_scale = products->log_peaks[0];
+		IrtLanes product[IRT_FEW_TILES];
 
-#pragma GCC unroll 10
-		for (int t = 0; t < n_tiles; t++)
-			product[t] = prior[t];
-		for (uint32_t r = starts[p]; r < starts[p + 1]; r++)
-		{
-			log_scale += products->log_peaks[rows[r] + 1];
-#pragma GCC unroll 10
-			for (int t = 0; t < n_tiles; t++)
-				product[t] *= table[(size_t) rows[r] * n_tiles + t];
-		}
+		posteriors[p].total =
+			multiply(products, rows, starts + p, product, &posteriors[p].log_likelihood, n_tiles);
 #pragma GCC unroll 10
 		for (int t = 0; t < n_tiles; t++)
 		{
-			total += ((IrtLanes *) posteriors[p].weights)[t] = product[t];
+			((IrtLanes *) posteriors[p].weights)[t] = product[t];
 			posteriors[p].tiles[t] = t;
 		}
 		posteriors[p].n = n_tiles;
-		posteriors[p].total = irt_lanes_sum(&total);
-		posteriors[p].log_likelihood = log_scale;
 	}
 }
 
@@ -68,7 +87,7 @@ irt_products_posteriors(const IrtGrid *grid, const IrtProbabilityTable *products
 #pragma GCC unroll 10
 	for (int n_tiles = 1; n_tiles <= IRT_FEW_TILES; n_tiles++)
 		if (n_tiles == grid->n_tiles)
-			multiply(products, rows, starts, posteriors, n, n_tiles);
+			find_posteriors(products, rows, starts, posteriors, n, n_tiles);
 	for (int p = 0; p < n; p++)
 	{
 		totals[p] = posteriors[p].total;
@@ -78,4 +97,58 @@ irt_products_posteriors(const IrtGrid *grid, const IrtProbabilityTable *products
 	for (int p = 0; p < n; p++)
 		posteriors[p].log_likelihood += totals[p];
 	return clear;
+}
+
+IRT_INLINE int
+count(const IrtProbabilityTable *table, const uint32_t *rows, const uint32_t *starts,
+	  const double *weights, int n, const IrtProductSums *sums, double *totals, double *log_scales,
+	  const int n_tiles)
+{
+	const IrtProbabilityTable products = *table;
+	IrtLanes *const counts = (IrtLanes *) sums->counts, *const all = (IrtLanes *) sums->total;
+	IrtLanes product[IRT_FEW_TILES], sum[IRT_FEW_TILES] = {0};
+	int p = 0;
+
+	for (; p < n; p++)
+	{
+		const double total = totals[p] =
+			multiply(&products, rows, starts + p, product, &log_scales[p], n_tiles);
+
+		if (!(total >= LEAST_TOTAL))
+			break;
+		if (!counts)
+			continue;
+#pragma GCC unroll 10
+		for (int t = 0; t < n_tiles; t++)
+			sum[t] += product[t] *= weights[p] / total;
+		for (uint32_t r = starts[p], end = starts[p + 1]; r < end; r++)
+		{
+			IrtLanes *row = counts + (size_t) rows[r] * n_tiles;
+
+#pragma GCC unroll 10
+			for (int t = 0; t < n_tiles; t++)
+				row[t] += product[t];
+		}
+	}
+#pragma GCC unroll 10
+	for (int t = 0; counts && t < n_tiles; t++)
+		all[t] += sum[t];
+	return p;
+}
+
+IRT_VECTORIZED int
+irt_products_count(const IrtGrid *grid, const IrtProbabilityTable *products, const uint32_t *rows,
+				   const uint32_t *starts, const double *weights, int n, const IrtProductSums *sums)
+{
+	double totals[IRT_PRODUCTS_AT_ONCE], log_scales[IRT_PRODUCTS_AT_ONCE];
+	int done = 0;
+
+#pragma GCC unroll 10
+	for (int n_tiles = 1; n_tiles <= IRT_FEW_TILES; n_tiles++)
+		if (n_tiles == grid->n_tiles)
+			done = count(products, rows, starts, weights, n, sums, totals, log_scales, n_tiles);
+	irt_log(totals, (size_t) done);
+	irt_add_scaled(totals, 1, log_scales, (size_t) done);
+	*sums->loglik += irt_dot(weights, totals, (size_t) done);
+	return done;
 }

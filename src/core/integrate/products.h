@@ -35,4 +35,22 @@ bool irt_products_posteriors(const IrtGrid *grid, const IrtProbabilityTable *pro
 							 const uint32_t *rows, const uint32_t *starts,
 							 IrtPosteriorTiles *posteriors, int n);
 
+#define IRT_PRODUCTS_AT_ONCE 128
+
+/* What persons add to. `counts` has the table's rows, and `total` one; NULL if not wanted. */
+typedef struct IrtProductSums
+{
+	double *loglik;
+	double *counts;
+	double *total;
+} IrtProductSums;
+
+/*
+ * Adds up to IRT_PRODUCTS_AT_ONCE persons without storing their posteriors. Stops at the first for
+ * whom the floor could matter, and returns how many were added.
+ */
+int irt_products_count(const IrtGrid *grid, const IrtProbabilityTable *products,
+					   const uint32_t *rows, const uint32_t *starts, const double *weights, int n,
+					   const IrtProductSums *sums);
+
 #endif

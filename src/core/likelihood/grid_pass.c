@@ -369,6 +369,33 @@ visit_together(const Work *work, int first, int n, IrtMoments moments)
 									 work->block->rows, starts);
 }
 
+/* Adds patterns as long as nothing needs their posteriors. Returns the first that is left. */
+static int
+count_products(const Work *work, int first)
+{
+	Slot *slot = work->slot;
+	const IrtProductSums sums = {&slot->loglik, work->job->counting ? slot->counts : NULL,
+								 slot->total};
+	double weights[IRT_PRODUCTS_AT_ONCE];
+	bool clear = has_products(work) && !work->job->shape_scores;
+
+	while (clear && first < work->end)
+	{
+		const int n = IRT_MIN(work->end - first, IRT_PRODUCTS_AT_ONCE);
+
+		for (int i = 0; i < n; i++)
+			weights[i] = irt_data_weight(work->job->pass->binding->data, first + i);
+
+		const int done = irt_products_count(
+			work->grid, &slot->products, work->block->rows,
+			work->block->starts + (first - work->block->first_pattern), weights, n, &sums);
+
+		first += done;
+		clear = done == n;
+	}
+	return first;
+}
+
 static int
 patterns_at_once(const GridPass *job)
 {
@@ -433,7 +460,8 @@ run_block(void *argument, int index, int slot_index)
 	if (has_products(&work))
 		irt_products_fill(work.grid, slot->prior, slot->table, work.item_blocks->n_rows,
 						  &slot->products);
-	for (int p = work.block->first_pattern, n = patterns_at_once(work.job); p < work.end; p += n)
+	for (int p = count_products(&work, work.block->first_pattern), n = patterns_at_once(work.job);
+		 p < work.end; p = count_products(&work, p + n))
 		(work.job->together ? visit_together : visit_patterns)(&work, p, IRT_MIN(n, work.end - p),
 															   moments);
 	if (!work.job->counting)
