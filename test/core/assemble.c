@@ -446,6 +446,71 @@ check_bound_by_one_form(void)
 	CHECK(n_bounded > N_TRIALS / 5 && n_lowered > n_bounded / 3);
 }
 
+/* The loss of the search's forms, which must keep every rule. */
+static double
+loss_of_search(const Small *small, const IrtFormSearch *search)
+{
+	unsigned forms[MAX_FORMS] = {0};
+	double loss = 0;
+
+	for (int f = 0; f < small->blueprint.n_forms; f++)
+	{
+		const IrtFormUnits *form = &search->forms.forms[f];
+
+		for (int i = 0; i < small->model->n_items; i++)
+			for (int u = 0; u < form->n; u++)
+				forms[f] |= (unsigned) (search->pool->unit_of[i] == form->units[u]) << i;
+		CHECK(form_allowed(small, f, forms[f]) && may_join(small, forms, f, forms[f]));
+		loss = join_losses(small, f, loss, form_loss(small, f, forms[f]));
+	}
+	return loss;
+}
+
+/* Nor do small banks reach the walk. Alone, it takes forms that only keep the rules to the best. */
+static void
+check_walk(void)
+{
+	int n_walked[2] = {0}, n_best[2] = {0};
+
+	for (int trial = 1; trial < N_TRIALS; trial += 2)
+	{
+		Small small;
+		IrtPool pool;
+		IrtFormSearch search;
+
+		irt_release(&host, NULL);
+		draw_small(&small, trial);
+
+		const double best = exhaustive_loss(&small);
+		const int n_forms = small.blueprint.n_forms;
+
+		if (!isfinite(best) || !irt_pool_build(&host, small.model, &small.blueprint, &pool) ||
+			!CHECK(irt_fill_forms(&host, &pool, &search) == IRT_FILLED))
+			continue;
+		search.forms = irt_forms_new(&host, &pool);
+		irt_prove_no_forms(&search, false, 1e9, true);
+
+		double loss = loss_of_search(&small, &search);
+
+		if (loss < best + 1e-9 || !CHECK(irt_walk_suits(&search)))
+			continue;
+		for (int round = 0; round < 3 * n_forms && loss > best + 1e-9; round++)
+		{
+			const double before = loss;
+
+			irt_walk_forms(&search, irt_worst_form(&search.forms), 3e6);
+			loss = loss_of_search(&small, &search);
+			CHECK(loss <= before && loss >= best - 1e-9);
+		}
+		n_walked[n_forms > 1]++;
+		n_best[n_forms > 1] += loss < best + 1e-9;
+	}
+	printf("the walk found the best form in %d of %d, and the best forms in %d of %d\n", n_best[0],
+		   n_walked[0], n_best[1], n_walked[1]);
+	CHECK(n_walked[0] > 30 && n_best[0] > 0.9 * n_walked[0]);
+	CHECK(n_walked[1] > 30 && n_best[1] > 0.5 * n_walked[1]);
+}
+
 /* The least deviation or highest ratio of three items, of which one has an even index. */
 static double
 best_of_three(double (*information)[N_POINTS], int n, const double *target, IrtGoal goal)
@@ -592,6 +657,7 @@ main(void)
 	for (int trial = 0; trial < 30; trial++)
 		check_gap(trial);
 	check_bound_by_one_form();
+	check_walk();
 	irt_release(&host, NULL);
 	return check_status();
 }

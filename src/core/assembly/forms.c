@@ -96,6 +96,17 @@ irt_forms_score(const IrtForms *forms)
 }
 
 int
+irt_worst_form(const IrtForms *forms)
+{
+	int worst = 0;
+
+	for (int f = 1; f < forms->pool->n_forms; f++)
+		if (forms->forms[f].score < forms->forms[worst].score)
+			worst = f;
+	return worst;
+}
+
+int
 irt_form_overlap(const IrtForms *forms, int form, const bool *held)
 {
 	int shared = 0;

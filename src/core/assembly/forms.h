@@ -47,6 +47,8 @@ double irt_join_scores(const IrtPool *pool, double a, double b);
 
 double irt_forms_score(const IrtForms *forms);
 
+int irt_worst_form(const IrtForms *forms);
+
 /* The items, required ones aside, that a form shares with these flags by unit. */
 int irt_form_overlap(const IrtForms *forms, int form, const bool *held);
 

@@ -10,7 +10,7 @@
 #define LAST_GAP_OF_SEVERAL 0.015
 #define USUAL_WORK 1.5e9
 #define PATIENCE 3
-#define MAX_WORK 4e10
+#define MAX_WORK 3e10
 
 #define SMALLEST_SHORTFALL 1e-7 /* in the score, that the solver can tell from none */
 
@@ -97,9 +97,17 @@ free_flagged(const IrtPool *pool, const bool *flags, int *counts)
 	{
 		const int leader = pool->units[u].leader;
 
-		if (flags[leader] || (leader != u && counts[leader] == 1))
+		if ((flags && flags[leader]) || (leader != u && counts[leader] == 1))
 			counts[u] = IRT_UNIT_FREE;
 	}
+}
+
+double
+irt_try_leaders(IrtFormSearch *search, IrtSubproblem *subproblem)
+{
+	for (int b = 0; b < subproblem->n_blocks; b++)
+		free_flagged(search->pool, NULL, subproblem->blocks[b].counts);
+	return solve_again(search, subproblem, true, 0, WORK_A_PART).best;
 }
 
 /* Returns whether the part was solved to the end. */
@@ -172,17 +180,6 @@ solve_whole(IrtFormSearch *search, double tolerance, double work, int max_column
 	return n_columns <= max_columns;
 }
 
-static int
-worst_form(const IrtForms *forms)
-{
-	int worst = 0;
-
-	for (int f = 1; f < forms->pool->n_forms; f++)
-		if (forms->forms[f].score < forms->forms[worst].score)
-			worst = f;
-	return worst;
-}
-
 /* The worst form, alone or with another; or any form alone, whose gain the worst can later share.
  * `n_freed` follows what can be solved, for each of those.
  */
@@ -191,10 +188,11 @@ improve_worst(IrtFormSearch *search, double *n_freed, double gap, double work)
 {
 	const int n_forms = search->pool->n_forms;
 	const int n = n_forms > 1 && draw(search, 3) > 0 ? 2 : 1;
-	int which[2] = {n == 1 && draw(search, 2) ? draw(search, n_forms) : worst_form(&search->forms)};
+	int which[2] = {n == 1 && draw(search, 2) ? draw(search, n_forms)
+											  : irt_worst_form(&search->forms)};
 
 	if (n == 2)
-		which[1] = (which[0] + 1 + draw(search, n_forms - 1)) % n_forms;
+		which[1] = irt_other_form(search, which[0]);
 
 	const double tolerance = irt_gap_as_score(search, gap / 20, n);
 	const Part part = {n_freed[n - 1], CANDIDATES_A_FREED * n_freed[n - 1],
@@ -213,12 +211,12 @@ solve_widely(IrtFormSearch *search, double gap, double work)
 	const IrtPool *pool = search->pool;
 	const double tolerance = irt_gap_as_score(search, gap / 2, pool->n_forms);
 
-	if ((double) pool->n_forms * pool->n_forms * pool->n_units > MAX_WHOLE_SIZE)
+	if (work <= 0 || (double) pool->n_forms * pool->n_forms * pool->n_units > MAX_WHOLE_SIZE)
 		return;
 	const int max_columns = pool->n_forms > 1
 								? WHOLE_COLUMNS_OF_SEVERAL
 								: WHOLE_COLUMNS_OF_ONE + (int) (work / WORK_A_FURTHER_COLUMN);
-	const int worst = worst_form(&search->forms);
+	const int worst = irt_worst_form(&search->forms);
 	const Part part = {INFINITY, CANDIDATES_A_FREED * irt_form_length(pool->blueprint, worst), 0};
 
 	if (!solve_whole(search, tolerance, work, max_columns))
@@ -252,8 +250,8 @@ lower_bound(IrtFormSearch *search, double score, double work)
 static void
 shake(IrtFormSearch *search)
 {
-	const int worst = worst_form(&search->forms), n_forms = search->pool->n_forms;
-	const int which[2] = {(worst + 1 + draw(search, n_forms - 1)) % n_forms, worst};
+	const int worst = irt_worst_form(&search->forms);
+	const int which[2] = {irt_other_form(search, worst), worst};
 	const Part part = {FIRST_FREED, CANDIDATES_A_FREED * FIRST_FREED * 2, MOST_PASSED_OVER / 2,
 					   true};
 
@@ -274,11 +272,24 @@ accepted_gap(const IrtFormSearch *search, double score, double share_of_work)
 		   pow(fmin(share_of_work, 1), 0.25);
 }
 
+/* A walk comes upon better forms seldom, so it goes on longer the more there may be to gain. */
+static double
+least_work(const IrtFormSearch *search, double score)
+{
+	const int n_forms = search->pool->n_forms;
+	const double gap = irt_score_gap(search->pool, score, search->bound);
+
+	return USUAL_WORK * n_forms *
+		   (irt_walk_suits(search)
+				? fmax(gap / (n_forms > 1 ? LAST_GAP_OF_SEVERAL : LAST_GAP_OF_ONE), 1)
+				: 1);
+}
+
 void
 irt_improve_forms(IrtFormSearch *search)
 {
 	const IrtPool *pool = search->pool;
-	const double scale = sqrt(pool->n_forms), start = search->work;
+	const double scale = sqrt(pool->n_forms), start = search->work, end = start + MAX_WORK * scale;
 
 	double n_freed[2] = {FIRST_FREED, FIRST_FREED}, whole_work = FIRST_WHOLE_WORK, in_parts = 0;
 	bool bounding = pool->n_forms > 1;
@@ -292,7 +303,7 @@ irt_improve_forms(IrtFormSearch *search)
 		search->work += irt_exchange_units(search->host, &search->forms, all, pool->n_forms);
 	if (pool->n_forms * pool->n_units <= TINY_COLUMNS)
 		solve_whole(search, 0, 5 * FIRST_WHOLE_WORK, TINY_COLUMNS);
-	for (double spent = 0; spent < MAX_WORK * scale; spent = search->work - start)
+	for (double spent = 0; search->work < end; spent = search->work - start)
 	{
 		const double score = irt_forms_score(&search->forms),
 					 shortfall = search->bound - fmax(score, best);
@@ -309,7 +320,7 @@ irt_improve_forms(IrtFormSearch *search)
 			best = score;
 		}
 		if (shortfall <= irt_gap_as_score(search, gap, pool->n_forms) + SMALLEST_SHORTFALL ||
-			spent > USUAL_WORK * pool->n_forms + PATIENCE * last_gain)
+			spent > least_work(search, best) + PATIENCE * last_gain)
 			break;
 		if (pool->n_forms > 1 && spent - last_change > WORK_TO_SHAKE * pool->n_forms)
 		{
@@ -319,9 +330,15 @@ irt_improve_forms(IrtFormSearch *search)
 		}
 		if (in_parts > whole_work)
 		{
-			solve_widely(search, gap, fmin(whole_work, MAX_WORK * scale - spent));
+			if (whole_work > FIRST_WHOLE_WORK && irt_walk_suits(search))
+			{
+				irt_forms_copy(&search->forms, &best_forms);
+				irt_walk_forms(search, irt_worst_form(&best_forms),
+							   fmin(2 * whole_work, end - search->work));
+			}
+			solve_widely(search, gap, fmin(whole_work, end - search->work));
 			if (bounding && whole_work > FIRST_BOUND_WORK)
-				bounding = lower_bound(search, best, fmin(whole_work, MAX_WORK * scale - spent));
+				bounding = lower_bound(search, best, fmin(whole_work, end - search->work));
 			if (bounding && search->bound < search->root.bound)
 				last_gain = spent;
 			whole_work *= 2;

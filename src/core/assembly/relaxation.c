@@ -12,12 +12,6 @@
 #define CENTRED 0.02 /* the tangents then miss by under 0.4% of the target */
 #define MAX_WORK 2e10
 
-typedef struct Ranked
-{
-	double profit;
-	int unit;
-} Ranked;
-
 static bool
 are_alike(const IrtPool *pool, int a, int b)
 {
@@ -122,36 +116,42 @@ irt_add_doubtful_block(IrtSubproblem *subproblem, const IrtRelaxation *relaxatio
 static int
 by_falling_profit(const void *a, const void *b)
 {
-	const Ranked *x = a, *y = b;
+	const IrtRanked *x = a, *y = b;
 
 	return x->profit != y->profit ? (x->profit < y->profit) - (x->profit > y->profit)
 								  : x->unit - y->unit;
 }
 
-/* What a passage's best units bring: as many as it must have, and then those that gain. */
+int
+irt_rank_passage(const IrtPool *pool, const IrtPassage *passage, IrtRanked *units)
+{
+	int n = 0;
+
+	qsort(units, (size_t) passage->units.n, sizeof(IrtRanked), by_falling_profit);
+	for (int size = 0; n < passage->units.n && size < passage->high &&
+					   (size < passage->low || units[n].profit > 0);
+		 n++)
+		size += pool->units[units[n].unit].size;
+	return n;
+}
+
 static double
 passage_profit(const IrtPool *pool, const IrtPassage *passage, const double *profits,
-			   Ranked *scratch)
+			   IrtRanked *scratch)
 {
 	double sum = 0;
 
 	for (int i = 0; i < passage->units.n; i++)
-		scratch[i] = (Ranked){profits[passage->units.items[i]], passage->units.items[i]};
-	qsort(scratch, (size_t) passage->units.n, sizeof(Ranked), by_falling_profit);
-	for (int i = 0, size = 0; i < passage->units.n && size < passage->high; i++)
-	{
-		if (size >= passage->low && scratch[i].profit <= 0)
-			break;
+		scratch[i] = (IrtRanked){profits[passage->units.items[i]], passage->units.items[i]};
+	for (int i = 0, n = irt_rank_passage(pool, passage, scratch); i < n; i++)
 		sum += scratch[i].profit;
-		size += pool->units[scratch[i].unit].size;
-	}
 	return sum;
 }
 
 static void
 rank_units(IrtHost *host, const IrtPool *pool, double *profits, int *ranked, int *n_ranked)
 {
-	Ranked *order = IRT_NEW_RAW(host, Ranked, pool->n_units);
+	IrtRanked *order = IRT_NEW_RAW(host, IrtRanked, pool->n_units);
 	int n = 0;
 
 	for (int p = 0; p < pool->n_passages; p++)
@@ -159,8 +159,8 @@ rank_units(IrtHost *host, const IrtPool *pool, double *profits, int *ranked, int
 			passage_profit(pool, &pool->passages[p], profits, order);
 	for (int u = 0; u < pool->n_units; u++)
 		if (pool->units[u].leader == u)
-			order[n++] = (Ranked){profits[u], u};
-	qsort(order, (size_t) n, sizeof(Ranked), by_falling_profit);
+			order[n++] = (IrtRanked){profits[u], u};
+	qsort(order, (size_t) n, sizeof(IrtRanked), by_falling_profit);
 	for (int i = 0; i < n; i++)
 		ranked[i] = order[i].unit;
 	*n_ranked = n;

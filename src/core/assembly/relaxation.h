@@ -29,6 +29,15 @@ typedef struct IrtRelaxation
 	double bound; /* minus infinity if the empty forms cannot be filled */
 } IrtRelaxation;
 
+typedef struct IrtRanked
+{
+	double profit;
+	int unit;
+} IrtRanked;
+
+/* Sorts a passage's units, best first. Returns how many to take: all that it must have or gain. */
+int irt_rank_passage(const IrtPool *pool, const IrtPassage *passage, IrtRanked *units);
+
 /* Sorts the forms into classes. */
 IrtRelaxation irt_relaxation_new(IrtHost *host, const IrtPool *pool);
 

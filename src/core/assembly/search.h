@@ -5,7 +5,8 @@
  * 2. The forms are filled one by one, each beside the relaxation of those still empty (fill.c).
  * 3. One or two forms at a time are solved again with some of their units free (Shaw, 1998), and
  *    where the relaxation leaves few units in doubt, the whole programme is (improve.c).
- * 4. Where that is too large, branching on one of the forms lowers the bound (bound.c).
+ * 4. Where that is too large, a random walk looks further afield (walk.c), and branching on one of
+ *    the forms lowers the bound (bound.c).
  *
  * Effort is counted in operations, never in time, so that results repeat. The constants that share
  * it out were chosen on the banks of the benchmark `assembly_optimum`. No claim rests on them.
@@ -42,6 +43,16 @@ IrtFillOutcome irt_fill_forms(IrtHost *host, const IrtPool *pool, IrtFormSearch 
 /* Improves filled forms and the bound, until they are close or the effort is spent. */
 void irt_improve_forms(IrtFormSearch *search);
 
+/* Whether the goal is to maximize, under not too many rules, for one form or forms of few sets. */
+bool irt_walk_suits(const IrtFormSearch *search);
+
+/* Spends so much work on a random walk, for better forms in place of the worst and maybe another.
+ */
+void irt_walk_forms(IrtFormSearch *search, int worst, double work);
+
+/* Gives the blocks' forms the leaders that are held, if that is better. Returns their score. */
+double irt_try_leaders(IrtFormSearch *search, IrtSubproblem *subproblem);
+
 /*
  * A proven bound on the score, no lower than `wanted`, and the work that it took. It is infinite
  * unless the forms are alike and their goal is to maximize.
@@ -54,6 +65,15 @@ irt_may_reach_target(const IrtFormSearch *search)
 {
 	return search->pool->blueprint->target &&
 		   search->bound * search->pool->scale > 1 - IRT_ROW_TOLERANCE;
+}
+
+/* Any form but this one, at random. */
+static inline int
+irt_other_form(IrtFormSearch *search, int form)
+{
+	const int n = search->pool->n_forms;
+
+	return (form + 1 + (int) (irt_random_bits(&search->random) % (uint64_t) (n - 1))) % n;
 }
 
 /* IrtAssembly's gap, between a score of all the forms and a bound on it. */
