@@ -86,3 +86,16 @@ SELECT item, md > 0.05 AS easier FROM irt_item_fit(irt_fit(:'keyed'), :'later') 
 SELECT irt_responses(person, item, response, 1, person % 500) AS many
 FROM irt_simulate((SELECT irt_bank(i, irt_2pl(1.2, i / 5.0 - 0.7)) FROM generate_series(1, 6) i), 50000) \gset
 SELECT df = 500 * 21 - 499 * 2 - 12 AS df, p > 0.001 AS fits FROM irt_model_fit(irt_fit(:'many', se => 'none'), :'many');
+
+-- Reversing items leaves the adjusted Q3 as it is, also across factors and for nominal items; and so does a rotation.
+CREATE TABLE two_traits AS
+SELECT irt_responses(person, item, response) AS data, irt_responses(person, item, CASE item::int % 3 WHEN 0 THEN 2 - response ELSE response END) AS reversed
+FROM irt_simulate((SELECT irt_with_latent(irt_bank(i, irt_grm(ARRAY[1.6 * (i % 2), 1.6 * (1 - i % 2)], ARRAY[1 + sin(i), sin(i) - 1])), ARRAY[0, 0], ARRAY[[1, 0.5], [0.5, 1]])
+                   FROM generate_series(1, 8) i), 500);
+SELECT name, max(abs(a.q3_adjusted - b.q3_adjusted)) < 0.005 AS same
+FROM two_traits, jsonb_build_object('odd', '[1, 3, 5, 7]'::jsonb, 'even', '[2, 4, 6, 8]'::jsonb) halves, irt_fit(data, 'grm', exploratory => 2) explored,
+     LATERAL (VALUES ('factors', irt_fit(data, 'grm', factors => halves), irt_fit(reversed, 'grm', factors => halves), reversed),
+                     ('nominal', irt_fit(data, 'nrm'), irt_fit(reversed, 'nrm'), reversed),
+                     ('rotated', explored, irt_rotate(explored), data)) v (name, model, other, other_data),
+     irt_local_dependence(model, data) a JOIN irt_local_dependence(other, other_data) b USING (item1, item2)
+GROUP BY 1 ORDER BY 1;

@@ -29,14 +29,40 @@ add_residuals(IrtHost *host, const IrtCohort *cohort, IrtPairs *pairs)
 	irt_pairs_finish(pairs);
 }
 
-/* -1 if one of two items rises with the trait and the other falls; otherwise 1. */
-static double
-direction(const IrtModel *model, int i, int j)
+/*
+ * A row for each item: how its code rises along each factor. A nominal item's code may rise or fall
+ * with its scoring.
+ */
+static double *
+find_rises(IrtHost *host, const IrtModel *model)
 {
-	const IrtItem *a = &model->group_items[model->first_group_item[i]].item,
-				  *b = &model->group_items[model->first_group_item[j]].item;
+	const size_t n = (size_t) model->n_factors;
+	double *rises = IRT_NEW(host, double, model->n_items *n);
 
-	return irt_dot(a->parameters, b->parameters, (size_t) model->n_factors) < 0 ? -1 : 1;
+	for (int i = 0; i < model->n_items; i++)
+	{
+		const IrtItem *item = &model->group_items[model->first_group_item[i]].item;
+		double trend = irt_family_is_ordered(item->family);
+
+		for (int k = 0; !irt_family_is_ordered(item->family) && k < item->n_categories; k++)
+			trend += (k - (item->n_categories - 1) / 2.0) * irt_item_scoring(item, k);
+		irt_add_scaled(rises + i * n, copysign(1, trend), item->parameters, n);
+	}
+	return rises;
+}
+
+/* -1 if the traits make two items go against each other; otherwise 1. */
+static double
+direction(const IrtModel *model, const double *rises, size_t i, size_t j)
+{
+	const size_t n = (size_t) model->n_factors;
+	const double *covariance = irt_population(model, model->reference_group) + n;
+	const double *a = rises + i * n, *b = rises + j * n;
+	double sum = 0;
+
+	for (size_t f = 0; f < n; f++)
+		sum += a[f] == 0 ? 0 : a[f] * irt_dot(covariance + f * n, b, n);
+	return (sum != 0 ? sum : irt_sum(a, n) * irt_sum(b, n)) < 0 ? -1 : 1;
 }
 
 bool
@@ -59,6 +85,7 @@ irt_check_dependence(IrtHost *host, const IrtModel *model, const IrtData *data,
 		!irt_cohort_score(host, &cohort))
 		return false;
 
+	const double *rises = find_rises(host, model);
 	double sum = 0, n_pairs = 0;
 
 	add_residuals(host, &cohort, &pairs);
@@ -72,7 +99,8 @@ irt_check_dependence(IrtHost *host, const IrtModel *model, const IrtData *data,
 
 			result->n[i * n + j] = result->n[j * n + i] = weight;
 			result->q3[i * n + j] = result->q3[j * n + i] = q3;
-			result->adjusted[i * n + j] = result->adjusted[j * n + i] = q3 * direction(model, i, j);
+			result->adjusted[i * n + j] = result->adjusted[j * n + i] =
+				q3 * direction(model, rises, i, j);
 			sum += isnan(q3) ? 0 : result->adjusted[i * n + j];
 			n_pairs += !isnan(q3);
 		}
