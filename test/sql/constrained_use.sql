@@ -26,3 +26,13 @@ WHERE (a.person, a.item) = (b.person, b.item);
 SELECT bool_and(abs(a.p - b.p) < 1e-3) AS item_fit
 FROM fits, irt_item_fit(ruled, data) a, irt_item_fit(plain, data) b
 WHERE a.item = b.item AND a.group_id IS NOT DISTINCT FROM b.group_id;
+
+-- A difficulty that is fixed to set the origin does not hide that item's DIF.
+SELECT c.family, fixed.df = plain.df AND abs(fixed.chi2 / plain.chi2 - 1) < 0.01 AS same_test, fixed.effect_class
+FROM (SELECT irt_responses(person, item, response, 1, g) AS data
+      FROM generate_series(0, 1) g, LATERAL (SELECT irt_bank(i, irt_rasch(sin(i) + g * (i = 3)::int)) AS bank FROM generate_series(1, 8) i) b,
+           irt_simulate(bank, 600, g + 1, first_person => 1000 * (g + 1))) d,
+     unnest('{rasch, 2pl}'::text[]) c (family), irt_dif_irt(irt_fit(data, family), data, widen => false) plain,
+     irt_dif_irt(irt_fit(data, family, constraints => '[{"rule": "fix", "items": [3], "parameter": "difficulty", "value": 0},
+                                                        {"rule": "free", "parameter": "mean"}]'), data, widen => false) fixed
+WHERE plain.item = '3' AND fixed.item = '3';

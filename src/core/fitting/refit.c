@@ -130,6 +130,27 @@ is_about_groups(const IrtModel *model, const IrtRule *rule)
 			(model->n_groups > 1 || !rule->parameter || irt_rule_lists(rule, IRT_RULE_FACTORS)));
 }
 
+/* Whether a rule fixes something of some items that moves with theta's origin, or else its unit. */
+static bool
+fixes_on_scale(const IrtRule *rule, IrtRole role)
+{
+	return rule->kind == IRT_RULE_FIX && irt_rule_lists(rule, IRT_RULE_ITEMS) &&
+		   irt_rule_role(rule) == role && irt_rule_subject(rule) != IRT_ON_THRESHOLD;
+}
+
+/*
+ * An item that is held in place in every group could show no DIF. One factor's scale may as well be
+ * the reference group's, so all the rules that set it go.
+ */
+static bool
+sets_scale_by_items(const IrtModel *model, IrtRules rules)
+{
+	for (int r = 0; model->n_factors == 1 && r < rules.n; r++)
+		if (fixes_on_scale(&rules.rules[r], IRT_INTERCEPT))
+			return true;
+	return false;
+}
+
 /* False if none is left. */
 static bool
 keep_known_items(IrtHost *host, const IrtMargins *margins, IrtKeyList *items)
@@ -150,6 +171,7 @@ irt_refit_rules(IrtHost *host, const IrtModel *model, const IrtMargins *margins,
 {
 	const IrtRules given = model->fit ? model->fit->specification.rules : (IrtRules){0};
 	IrtRule *rules = IRT_NEW(host, IrtRule, given.n);
+	const bool own_scale = sets_scale_by_items(model, given);
 	int n = 0;
 
 	for (int r = 0; r < given.n; r++)
@@ -157,6 +179,9 @@ irt_refit_rules(IrtHost *host, const IrtModel *model, const IrtMargins *margins,
 		IrtRule rule = given.rules[r];
 		const bool on_weights = irt_rule_subject(&rule) == IRT_ON_WEIGHT;
 
+		if (own_scale && (irt_rule_is_latent(&rule) || fixes_on_scale(&rule, IRT_INTERCEPT) ||
+						  fixes_on_scale(&rule, IRT_SLOPE)))
+			continue;
 		if (is_about_groups(model, &rule) ||
 			(on_weights && margins->n_covariates != model->n_covariates) ||
 			!keep_known_items(host, margins, &rule.lists[IRT_RULE_ITEMS]))

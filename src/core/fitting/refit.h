@@ -12,7 +12,10 @@
 bool irt_refit_options(IrtHost *host, const IrtModel *model, const IrtMargins *margins,
 					   IrtFitOptions *options);
 
-/* The model's rules for such a fit, but for those that only say how its own groups differ. */
+/*
+ * The model's rules for such a fit, but for those that only say how its own groups differ, or set
+ * its scale by an item's place.
+ */
 IrtRules irt_refit_rules(IrtHost *host, const IrtModel *model, const IrtMargins *margins,
 						 const IrtKey *reference_group);
 
