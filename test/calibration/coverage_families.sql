@@ -18,10 +18,7 @@ CREATE TABLE fits AS SELECT condition, seed, irt_fit(sample(condition, seed), fa
 
 SELECT observe(condition, seed, 'converged', converged) FROM fits, irt_summary(model);
 
-SELECT observe(condition, seed, 'coverage of ' || parameter, value BETWEEN lower AND upper),
-       observe(condition, seed, 'bias of ' || parameter, estimate - value)
-FROM (SELECT condition, seed, item, parameter, coalesce(category, '') AS category, estimate, lower, upper
-      FROM fits, irt_parameters(model) WHERE NOT fixed AND parameter <> 'difficulty' OFFSET 0) estimates
-JOIN truth USING (condition, item, parameter, category);
+SELECT observe(condition, seed, 'coverage of ' || parameter, covers), observe(condition, seed, 'bias of ' || parameter, estimate - value)
+FROM fits, estimates(condition, model);
 
 \ir lib/end.sql

@@ -209,11 +209,15 @@ irt_model_flags(const IrtModel *model, int *n_flagged_items)
 		{
 			const IrtGroupItem *group_item = &model->group_items[e];
 			const unsigned own = irt_group_item_flags(model, group_item);
+			/* A nominal item shares its answers out over several slopes. */
+			const bool thin =
+				own & IRT_FLAG_THIN ||
+				(!irt_family_is_ordered(group_item->item.family) &&
+				 group_item->n < IRT_FEW_ANSWERS * (group_item->item.n_categories - 1));
 
 			any |= own;
-			flags |= own &
-					 ~(IRT_FLAG_THIN | IRT_FLAG_AT_BOUND | IRT_FLAG_FLAT | IRT_FLAG_NEGATIVE_SLOPE |
-					   (pooled && own & IRT_FLAG_THIN ? IRT_FLAG_WEAK : 0));
+			flags |= own & ~(IRT_FLAG_THIN | IRT_FLAG_AT_BOUND | IRT_FLAG_FLAT |
+							 IRT_FLAG_NEGATIVE_SLOPE | (pooled && thin ? IRT_FLAG_WEAK : 0));
 			if (!(own & IRT_FLAG_THIN) && has_negative_slope(model, group_item, errors))
 				flags |= IRT_FLAG_NEGATIVE_SLOPE;
 			answers += group_item->n;

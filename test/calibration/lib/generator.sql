@@ -91,6 +91,18 @@ FROM sums, LATERAL (VALUES
     ('upper', '', CASE WHEN reversed THEN 1 - guessing ELSE upper END, family = '4pl')) v (parameter, category, value, applies)
 WHERE applies;
 
+-- A fit's free parameters against the truth. Those of an nrm item are differences from the lowest code that anybody chose on it.
+CREATE FUNCTION estimates(condition text, model irt_model)
+RETURNS TABLE (parameter text, estimate float8, value float8, covers bool) STABLE LANGUAGE sql AS $$
+    WITH known AS MATERIALIZED (SELECT * FROM truth WHERE condition = estimates.condition)
+    SELECT p.parameter, estimate, v.value, v.value BETWEEN p.lower AND p.upper
+    FROM irt_parameters(model) p JOIN irt_items(model) i USING (item)
+    JOIN known t ON (t.item, t.parameter, t.category) = (p.item, p.parameter, coalesce(p.category, ''))
+    LEFT JOIN known base ON (base.item, base.parameter, base.category, family) = (p.item, p.parameter, categories[1], 'nrm'),
+         LATERAL (SELECT t.value - coalesce(base.value, 0) AS value) v
+    WHERE NOT fixed AND p.parameter <> 'difficulty'
+$$;
+
 -- ---- Draws. A stream is any 64 bits, and has a draw for each index. A person's answer to an item is at the item's number.
 
 -- This hashes the index and takes the low 32 bits. With plain indexes and the high bits, the two draws behind a normal one are

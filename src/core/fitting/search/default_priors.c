@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "core/fitting/search/policy.h"
+#include "core/fitting/search/pooling_options.h"
 
 /*
  * How far a cohort's mean may lie from the earlier persons', in their SDs, and the log of its
@@ -85,6 +86,7 @@ irt_choose_priors(IrtObjective *objective, const IrtPriors *priors)
 		objective->penalty.priors[i] = prior_for(objective, priors, i);
 	objective->pooling =
 		irt_pooling_new(objective->host, objective->model, objective->map, objective->pooled);
+	irt_options_begin(objective);
 	if (!objective->earlier)
 		return;
 	expect_populations(objective);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "core/base/vector.h"
+#include "core/fitting/search/pooling_options.h"
 #include "core/fitting/search/pooling_terms.h"
 
 /*
@@ -329,6 +330,8 @@ irt_pooling_add(IrtPooling *pooling, const IrtParameterMap *map, IrtStats *stats
 		add_to_matrix(pooling, map, stats->observed);
 	if (stats->meat)
 		add_to_matrix(pooling, map, stats->meat);
+	else if (stats->observed)
+		irt_options_free_axes(pooling, map, stats->observed);
 }
 
 double

@@ -8,6 +8,7 @@
 
 #include "core/base/vector.h"
 #include "core/fitting/search/pooling_evidence.h"
+#include "core/fitting/search/pooling_options.h"
 #include "core/fitting/search/pooling_lifts.h"
 #include "core/model/flags.h"
 
@@ -16,9 +17,9 @@
  * worth. test/calibration/coverage_*.sql checks them.
  */
 static const double usual_sds[IRT_N_TERMS] = {
-	[IRT_TERM_SLOPE] = 0.35,       [IRT_TERM_LOCATION] = 1.5,  [IRT_TERM_SPACING] = 0.5,
-	[IRT_TERM_GUESSING] = 0.02,    [IRT_TERM_SLIPPING] = 0.02, [IRT_TERM_LOOSE_SLOPE] = 1.5,
-	[IRT_TERM_LOOSE_INTERCEPT] = 2};
+	[IRT_TERM_SLOPE] = 0.35,         [IRT_TERM_LOCATION] = 1.5,  [IRT_TERM_SPACING] = 0.5,
+	[IRT_TERM_GUESSING] = 0.02,      [IRT_TERM_SLIPPING] = 0.02, [IRT_TERM_LOOSE_SLOPE] = 1.5,
+	[IRT_TERM_LOOSE_INTERCEPT] = 4};
 #define USUAL_ITEMS 1.0
 #define USUAL_SD_ABOUT_AIM 0.5 /* of a location, given its takers' level */
 
@@ -65,7 +66,7 @@ reliability_of(const IrtEvidence *evidence, double variance)
 
 /*
  * A prior about 0 pulls on the unit of the scale, and only the persons pull back. So it widens with
- * the well-measured slopes for each person. The lifts make up for most of the pull that is left.
+ * the well-measured slopes for each person.
  */
 static double
 loose_slope_variance(const IrtPooling *pooling)
@@ -406,6 +407,7 @@ irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats, const IrtAim *aims
 	pooling->rounds++;
 	for (int kind = 0; kind < IRT_N_LEARNT_TERMS; kind++)
 		change = fmax(change, learn_variance(pooling, kind, evidence));
+	change = fmax(change, irt_options_learn(pooling, stats->information));
 	change = fmax(change, aim_slopes(pooling, evidence));
 	pooling->variances[IRT_TERM_LOOSE_SLOPE] = loose_slope_variance(pooling);
 	for (int e = 0; e < pooling->model->n_group_items; e++)

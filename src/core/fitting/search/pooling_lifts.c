@@ -8,13 +8,6 @@
 #include "core/fitting/search/pooling_skew.h"
 #include "core/fitting/search/pooling_ties.h"
 
-/*
- * A prior about 0 pulls every nominal slope inwards, and the unit with them. The rest of that pull
- * offsets the outward error of thin items' estimates: with this share, the well-answered items of a
- * sparse bank have no bias (test/calibration/coverage_families.sql).
- */
-#define SHARE_OF_LOOSE_PULL 0.75
-
 /* The shifts of a general factor and of its specific ones move the items alike. */
 #define RIDGE 1e-6
 
@@ -75,17 +68,6 @@ lift_gaps(Lifting *job)
 		}
 }
 
-/* The factor that a nominal item's scoring coefficients stand in for. */
-static int
-first_factor(const IrtGroupItem *group_item)
-{
-	int f = 0;
-
-	while (f < group_item->item.n_factors - 1 && !irt_group_item_loads(group_item, f))
-		f++;
-	return f;
-}
-
 /*
  * Guessing always has its skew allowed for. Other items wait for the first learning, when their
  * directions are known. They stay as they are under a prior that is wide on purpose, and under one
@@ -143,44 +125,6 @@ lift_item(Lifting *job, int e, double reliability)
 	}
 }
 
-/* The change of an item that does what a shift of a factor does, or a stretch about its mean. */
-static void
-find_move(const IrtModel *model, int e, int factor, IrtAxisMove kind, double *move)
-{
-	const IrtItem *item = &model->group_items[e].item;
-	const bool stretch = kind == IRT_MOVE_UNIT;
-	const bool by_scoring =
-		irt_family_has(item->family, IRT_SCORING) && factor == first_factor(&model->group_items[e]);
-	const double slope = item->parameters[factor];
-	const double shift = stretch ? -irt_population(model, model->reference_group)[factor] : 1;
-
-	for (int i = 0; i < irt_item_n_parameters(item); i++)
-	{
-		const bool stretched = by_scoring ? irt_item_role(item, i) == IRT_SCORING : i == factor;
-
-		move[i] = stretch && stretched ? item->parameters[i]
-									   : slope * shift * irt_item_shift_rate(item, i);
-	}
-}
-
-/* How hard the prior of a pooled nominal item resists a stretch. */
-static double
-loose_pull(const IrtPooling *pooling, int e)
-{
-	double pull = 0;
-	IrtTermResidual residual;
-
-	if (!pooling->pooled[e] || irt_family_is_ordered(pooling->model->group_items[e].item.family))
-		return 0;
-	for (int t = pooling->first_term[e]; t < pooling->first_term[e + 1]; t++)
-		if (pooling->terms[t].kind == IRT_TERM_LOOSE_SLOPE)
-		{
-			irt_term_residual(pooling, e, &pooling->terms[t], &residual);
-			pull += residual.value * residual.value / residual.variance;
-		}
-	return pull;
-}
-
 /* What the pulls on a factor's centres add to the score of a move, as the centres follow it. */
 static double
 score_of_pulls(const Lifting *job, int factor, IrtAxisMove kind)
@@ -209,7 +153,7 @@ find_moves(const Lifting *job, int e)
 
 	for (size_t m = 0; m < n_moves; m++)
 	{
-		find_move(pooling->model, e, (int) m / IRT_N_MOVES, m % IRT_N_MOVES, moves + m * n);
+		irt_item_move(pooling->model, e, (int) m / IRT_N_MOVES, m % IRT_N_MOVES, moves + m * n);
 		for (size_t i = 0; i < n; i++)
 			moves[(n_moves + m) * n + i] =
 				irt_dot(job->of_answers + pooling->map->first_pair[e] + i * n, moves + m * n, n);
@@ -239,8 +183,6 @@ react(Lifting *job)
 		const size_t n = (size_t) irt_full_size(pooling->map, model, e);
 		const double *moves = find_moves(job, e), *lifts = job->lifts + pooling->map->first_full[e];
 
-		wanted[first_factor(&model->group_items[e]) * IRT_N_MOVES + IRT_MOVE_UNIT] +=
-			SHARE_OF_LOOSE_PULL * loose_pull(pooling, e);
 		for (size_t m = 0; m < n_moves; m++)
 		{
 			wanted[m] -= irt_dot(lifts, moves + m * n, n);

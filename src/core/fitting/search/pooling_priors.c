@@ -52,9 +52,10 @@ irt_pooling_priors(const IrtPooling *pooling)
 
 	if (n_slopes > 0)
 		priors.by_role[IRT_SLOPE] = (IrtPrior){IRT_PRIOR_NORMAL, {direction * size, slope_sd}};
-	else if (has[IRT_TERM_LOOSE_SLOPE])
-		priors.by_role[IRT_SLOPE] =
-			(IrtPrior){IRT_PRIOR_NORMAL, {0, sqrt(variances[IRT_TERM_LOOSE_SLOPE])}};
+	else if (has[IRT_TERM_OPTION] || has[IRT_TERM_LOOSE_SLOPE])
+		priors.by_role[IRT_SLOPE] = (IrtPrior){
+			IRT_PRIOR_NORMAL,
+			{0, sqrt(variances[has[IRT_TERM_OPTION] ? IRT_TERM_OPTION : IRT_TERM_LOOSE_SLOPE])}};
 	priors.by_role[IRT_INTERCEPT] =
 		has[IRT_TERM_LOCATION]
 			? (IrtPrior){IRT_PRIOR_NORMAL,

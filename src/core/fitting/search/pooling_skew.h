@@ -10,14 +10,6 @@
 
 #include "core/fitting/search/pooling_terms.h"
 
-/* The moves of a population: of its mean by an SD, and of its log SD. */
-typedef enum IrtAxisMove
-{
-	IRT_MOVE_ORIGIN,
-	IRT_MOVE_UNIT,
-	IRT_N_MOVES
-} IrtAxisMove;
-
 /*
  * Sets `gradient`: for each of the item's parameters, where it is 0 unless they are shared, and
  * then for each move of its takers' eta. Adds to the `pulls` by centre, and notes the skew of each

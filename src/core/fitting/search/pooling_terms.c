@@ -104,21 +104,30 @@ add_steps(Builder *builder)
 	}
 }
 
-/* The lowest category's parameters are 0, so it has no part in a contrast. */
+/*
+ * An intercept is taken where the bank's difficulty lies, so that it follows theta's origin. The
+ * lowest category's parameters are 0, so it has no part in a contrast.
+ */
 static void
 add_unordered_categories(Builder *builder)
 {
 	const IrtItem *item = builder->item;
 	const int n = item->n_categories;
+	const bool rotatable = builder->pooling->model->exploratory;
+	const bool loose = rotatable || builder->pooling->model->shape_basis;
 
 	for (int order = 1; order < n; order++)
 	{
-		IrtTerm *slope = add_term(builder, IRT_TERM_LOOSE_SLOPE, -1);
-		IrtTerm *intercept = add_term(builder, IRT_TERM_LOOSE_INTERCEPT, -1);
+		IrtTerm *slope = add_term(builder, loose ? IRT_TERM_LOOSE_SLOPE : IRT_TERM_OPTION, -1);
+		IrtTerm *intercept =
+			add_term(builder, IRT_TERM_LOOSE_INTERCEPT,
+					 rotatable ? -1 : irt_centre_index(IRT_TERM_LOCATION, builder->factor));
 
 		for (int k = 1; k < n; k++)
 		{
-			slope->own[irt_item_find(item, IRT_SCORING, k)] = contrast(order, k, n);
+			const int scoring = irt_item_find(item, IRT_SCORING, k);
+
+			slope->own[scoring] = intercept->rate[scoring] = contrast(order, k, n);
 			intercept->own[irt_item_find(item, IRT_INTERCEPT, k)] = contrast(order, k, n);
 		}
 	}
@@ -208,6 +217,25 @@ irt_pooling_follow_direction(IrtPooling *pooling, int e)
 	turn_asymptotes(pooling, e);
 }
 
+void
+irt_item_move(const IrtModel *model, int e, int factor, IrtAxisMove kind, double *move)
+{
+	const IrtItem *item = &model->group_items[e].item;
+	const bool stretch = kind == IRT_MOVE_UNIT;
+	const bool by_scoring = irt_family_has(item->family, IRT_SCORING) &&
+							factor == irt_first_factor(&model->group_items[e]);
+	const double slope = item->parameters[factor];
+	const double shift = stretch ? -irt_population(model, model->reference_group)[factor] : 1;
+
+	for (int i = 0; i < irt_item_n_parameters(item); i++)
+	{
+		const bool stretched = by_scoring ? irt_item_role(item, i) == IRT_SCORING : i == factor;
+
+		move[i] = stretch && stretched ? item->parameters[i]
+									   : slope * shift * irt_item_shift_rate(item, i);
+	}
+}
+
 /* Steps that were only placed, or closed for a category that nobody chose, say nothing. */
 static bool
 has_estimated_steps(const IrtGroupItem *group_item)
@@ -263,15 +291,15 @@ irt_pooling_make_terms(IrtPooling *pooling)
 		builder.group_item = &model->group_items[e];
 		builder.item = &builder.group_item->item;
 		builder.steepness = irt_link_steepness(builder.item->link);
-		builder.factor = 0;
-		while (builder.factor < model->n_factors - 1 &&
-			   !irt_group_item_loads(builder.group_item, builder.factor))
-			builder.factor++;
+		builder.factor = irt_first_factor(builder.group_item);
 		add_slopes(&builder);
-		if (irt_family_has(builder.item->family, IRT_SCORING))
+		if (!irt_family_has(builder.item->family, IRT_SCORING))
+		{
+			if (pooling->pooled[e] || has_estimated_steps(builder.group_item))
+				add_steps(&builder);
+		}
+		else if (pooling->pooled[e])
 			add_unordered_categories(&builder);
-		else if (pooling->pooled[e] || has_estimated_steps(builder.group_item))
-			add_steps(&builder);
 		add_asymptotes(&builder);
 		if (model->latent_constraints)
 			drop_repeated_terms(&builder, e);

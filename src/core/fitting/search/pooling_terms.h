@@ -23,6 +23,7 @@ typedef enum IrtTermKind
 	/* Unordered categories and rotatable factors have no direction for a bank to share. */
 	IRT_TERM_LOOSE_SLOPE = IRT_N_LEARNT_TERMS,
 	IRT_TERM_LOOSE_INTERCEPT,
+	IRT_TERM_OPTION, /* a contrast of a nominal item's slopes; see pooling_options.h */
 	IRT_N_TERMS
 } IrtTermKind;
 
@@ -80,6 +81,7 @@ struct IrtPooling
 	double variances[IRT_N_TERMS];
 	double *lifts; /* by full parameter: a linear term of the log prior; see pooling_lifts.h */
 	bool lifts_stale;
+	struct IrtOptions *options; /* NULL unless there are such terms */
 	double log_prior;
 	int n_forwards; /* votes from other data */
 	int n_reversed;
@@ -92,6 +94,17 @@ static inline int
 irt_centre_index(IrtTermKind kind, int factor)
 {
 	return factor * IRT_N_LEARNT_TERMS + (int) kind;
+}
+
+/* The first factor that a group item loads on. A nominal item's scoring stands in for its slope. */
+static inline int
+irt_first_factor(const IrtGroupItem *group_item)
+{
+	int f = 0;
+
+	while (f < group_item->item.n_factors - 1 && !irt_group_item_loads(group_item, f))
+		f++;
+	return f;
 }
 
 /* Whether an ordered item's intercepts add up its steps, rather than being a threshold each. */
@@ -109,6 +122,17 @@ irt_thresholds_are_ordered(const IrtItem *item)
 	return item->n_categories > 2 && !irt_family_has_one_intercept(item->family) &&
 		   !irt_intercepts_accumulate(item) && irt_family_is_ordered(item->family);
 }
+
+/* The moves of a population: of its mean, and of its log SD. */
+typedef enum IrtAxisMove
+{
+	IRT_MOVE_ORIGIN,
+	IRT_MOVE_UNIT,
+	IRT_N_MOVES
+} IrtAxisMove;
+
+/* The change of an item that does what a shift of a factor does, or a stretch about its mean. */
+void irt_item_move(const IrtModel *model, int e, int factor, IrtAxisMove kind, double *move);
 
 /* Fills in `terms` and `first_term`. */
 void irt_pooling_make_terms(IrtPooling *pooling);

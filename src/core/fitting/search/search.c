@@ -6,6 +6,7 @@
 #include "core/base/vector.h"
 #include "core/fitting/search/bend.h"
 #include "core/fitting/search/policy.h"
+#include "core/fitting/search/pooling_options.h"
 #include "core/fitting/search/targeting.h"
 
 /* A step must stay this many times its length clear of a boundary, where the curvature explodes. */
@@ -296,7 +297,10 @@ irt_search_maximize(IrtSearch *search, double tolerance, int max_iterations, boo
 	const IrtOutcome outcome = irt_lbfgs_maximize(search->lbfgs, &problem, &search->iterations);
 
 	irt_objective_write(&search->objective, search->at.x);
-	return outcome;
+	return rough || outcome == IRT_FAILED ||
+				   irt_options_loglik(&search->objective, &search->at.details->loglik)
+			   ? outcome
+			   : IRT_FAILED;
 }
 
 bool
