@@ -117,7 +117,39 @@ SELECT bool_and(b.status = a.status) AS same_status, max(abs(a.difficulty - (b.d
 FROM two_groups, irt_form(irt_fit(data, 'rasch'), '{1, 4, 7}'::text[]) anchors, irt_items(irt_fit(data, fixed => anchors)) a
      JOIN LATERAL irt_items(irt_fit(data, fixed => irt_rescale(anchors, 100, 500))) b USING (item);
 
--- An update needs items of every factor.
-SELECT irt_update(irt_fit(irt_responses(person, item, correct), factors => '{"a": [1, 2, 3, 4], "b": [5, 6, 7, 8]}'),
-                  irt_responses(person, item, correct) FILTER (WHERE item <= 4))
-FROM answers WHERE person <= 200 AND item <= 8;
+-- An update may have no item of some factor. That factor's items stay, and its mean follows the other's.
+CREATE TABLE halves AS
+SELECT person, item, (draw(person, item) < 1 / (1 + exp((item % 6 - 2.5) / 2 - 1.5 * trait)))::int AS correct
+FROM answers, LATERAL (SELECT CASE WHEN item <= 6 THEN x ELSE 0.7 * x + 0.7 * w END + (person > 500)::int * 0.5 AS trait) t WHERE person <= 500 OR item <= 6;
+CREATE TABLE one_sided AS
+SELECT old, irt_update(old, tonight) AS new, whole, irt_update(bifactor, tonight) AS new_bifactor, tonight
+FROM (SELECT irt_responses(person, item, correct) FILTER (WHERE person <= 500) AS earlier,
+             irt_responses(person, item, correct) FILTER (WHERE person > 500) AS tonight, irt_responses(person, item, correct) AS together FROM halves) d,
+     CAST('{"a": [1, 2, 3, 4, 5, 6], "b": [7, 8, 9, 10, 11, 12]}' AS jsonb) two, irt_fit(earlier, factors => two) old,
+     irt_fit(together, factors => two, equivalent_groups => true) whole,
+     irt_fit(earlier, 'rasch', factors => two || '{"general": [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]}') bifactor;
+SELECT item::int <= 6 AS answered, bool_and(n.discrimination = o.discrimination) AS kept, bool_and(n.discrimination_se < o.discrimination_se) AS surer,
+       bool_and(abs(n.discrimination - w.discrimination) < 0.5 * w.discrimination_se) AS as_in_one_fit
+FROM one_sided, irt_items(old) o JOIN LATERAL irt_items(new) n USING (item) JOIN LATERAL irt_items(whole) w USING (item) GROUP BY 1 ORDER BY 1;
+SELECT abs(b.estimate / a.estimate - r.estimate) < 1e-6 AS follows, abs(a.estimate - 0.25) < 2 * a.se AS moved, b.se > a.se AS less_sure
+FROM one_sided, irt_latent(new) a, irt_latent(new) b, irt_latent(old) r
+WHERE (a.parameter, a.factor, b.parameter, b.factor, r.parameter) = ('mean', 'a', 'mean', 'b', 'correlation');
+SELECT bool_and(fixed AND estimate = 0) AS still_uncorrelated FROM one_sided, irt_latent(new_bifactor) WHERE parameter = 'correlation';
+-- It names only the factors that get new items.
+SELECT n_items, status FROM one_sided,
+     irt_summary(irt_update(old, (SELECT irt_responses(person, item + 20 * (item / 6), correct) FROM halves WHERE person > 500), factors => '{"a": [26]}'));
+-- A fit with fixed items has no prior for such a factor.
+SELECT irt_fit(tonight, fixed => old) FROM one_sided;
+
+-- New counts have the codes that the fixed ones were declared with.
+CREATE TABLE counts AS
+SELECT person, item, sum((draw(person, 100 * item + trial) < 1 / (1 + exp(1.5 - 0.5 * x)))::int) AS n
+FROM answers, generate_series(1, 10) trial WHERE person <= 200 AND item <= 6 GROUP BY 1, 2;
+CREATE TABLE recoded_counts AS
+SELECT first, step, irt_fit(data, fixed => irt_fit(earlier, 'binomial', categories => codes)) AS model
+FROM (VALUES (0, 1.0), (1, 1), (0, 5), (0, 0.5)) v (first, step),
+     LATERAL (SELECT jsonb_agg(first + step * k) AS codes FROM generate_series(0, 10) k) c,
+     LATERAL (SELECT irt_responses(person, item, first + step * n) AS data,
+                     irt_responses(person, item, first + step * n) FILTER (WHERE item <= 4) AS earlier FROM counts) d;
+SELECT first, step, parameters::text::jsonb -> 'categories' AS categories, abs(difficulty - first_value(difficulty) OVER (ORDER BY first, step)) < 1e-6 AS same
+FROM recoded_counts, irt_items(model) WHERE item = '6' ORDER BY 1, 2;

@@ -2,9 +2,14 @@
 
 #include <math.h>
 
+#include "core/base/linalg.h"
 #include "core/base/vector.h"
+#include "core/latent/distribution.h"
 #include "core/model/bank.h"
 #include "core/model/scale_error.h"
+
+/* How far, in SDs, new persons may lie from where their other factors put them on one. */
+#define UNMEASURED_ERROR 0.5
 
 IrtGroupItem *
 irt_update_before(const IrtUpdate *update, const IrtModel *model, int e)
@@ -14,6 +19,35 @@ irt_update_before(const IrtUpdate *update, const IrtModel *model, int e)
 		irt_key_find(base->keys, base->n_items, model->keys[model->group_items[e].key]);
 
 	return item < 0 ? NULL : &base->group_items[item];
+}
+
+int
+irt_update_group_before(const IrtUpdate *update, const IrtModel *model, int group)
+{
+	const IrtModel *base = update->base;
+	const int found =
+		base->grouped ? irt_key_find(base->groups, base->n_groups, model->groups[group]) : -1;
+
+	return found < 0 ? base->reference_group : found;
+}
+
+bool
+irt_update_holds_zero(const IrtUpdate *update, int place)
+{
+	const IrtModel *base = update->base;
+	const int i = base->reference_group * irt_group_size(base) + place;
+
+	return place >= base->n_factors && !base->exploratory && base->latent_fixed &&
+		   base->latent_fixed[i] && base->latent[i] == 0;
+}
+
+bool
+irt_update_is_unmeasured(const IrtUpdate *update, int place)
+{
+	const int n = update->base->n_factors;
+
+	return (update->unmeasured >> place % n & 1) ||
+		   (place >= n && update->unmeasured >> (place / n - 1) & 1);
 }
 
 /* Both models number their shared parameters from 0. */
@@ -155,6 +189,55 @@ add_persons(IrtModel *model, const IrtModel *part, int from)
 	model->group_n[g] += part->group_n[from];
 }
 
+/*
+ * The factors that new persons were not measured on follow the others, by the earlier regression.
+ * That is a linear map of what has changed in the means and covariances.
+ */
+static void
+regress_unmeasured(const IrtUpdate *update, int group)
+{
+	const IrtModel *base = update->base, *fresh = update->fresh;
+	const int n = base->n_factors, from = irt_update_group_before(update, fresh, group);
+	const double *before = irt_latent_mean(base, from);
+	double *now = irt_latent_mean(fresh, group);
+	double *errors = fresh->latent_se + (now - fresh->latent);
+	double *change = IRT_NEW(update->host, double, n *(3 * n + 1));
+	double *weights = change + irt_group_size(base), *weighted = weights + (size_t) n * n;
+	int measured[IRT_MAX_FACTORS], m = 0;
+	IrtPrecision precision;
+
+	for (int f = 0; f < n; f++)
+		if (!(update->unmeasured >> f & 1))
+			measured[m++] = f;
+	if (m > 0)
+		irt_precision(base, from, measured, m, &precision);
+	for (int f = 0; f < n; f++)
+		for (int i = 0; i < m * m; i++)
+			weights[f * n + measured[i % m]] +=
+				before[n + f * n + measured[i / m]] * precision.matrix[i];
+	for (int i = 0; i < irt_group_size(base); i++)
+		change[i] = now[i] - before[i];
+	for (size_t i = 0; i < (size_t) n * n; i++)
+		weighted[i] = irt_dot(weights + i / n * n, change + n + i % n * n, (size_t) n);
+	for (size_t i = 0; i < (size_t) irt_group_size(base); i++)
+	{
+		if (!irt_update_is_unmeasured(update, (int) i) || irt_update_holds_zero(update, (int) i))
+			continue;
+
+		const size_t f = i % n;
+		const bool is_mean = i < (size_t) n;
+
+		now[i] = before[i] + irt_dot(weights + f * n, is_mean ? change : weighted + (i / n - 1) * n,
+									 (size_t) n);
+		errors[i] = UNMEASURED_ERROR * sqrt(before[n + f * (n + 1)] *
+											(is_mean ? 1 : before[n + (i / n - 1) * (n + 1)]));
+		fresh->latent_fixed[now + i - fresh->latent] = false;
+		if (!is_mean && i / n - 1 != f)
+			fresh->correlation_se[(size_t) group * n * n + i - n] = UNMEASURED_ERROR;
+	}
+	irt_symmetrize(now + n, n);
+}
+
 static void
 gather_populations(const IrtUpdate *update, IrtModel *model)
 {
@@ -168,6 +251,8 @@ gather_populations(const IrtUpdate *update, IrtModel *model)
 	add_to_populations(host, base, -1, update->scale_error);
 	for (int g = 0; g < base->n_groups; g++)
 		add_persons(model, base, g);
+	for (int g = 0; update->unmeasured && g < fresh->n_groups; g++)
+		regress_unmeasured(update, g);
 	for (int g = 0; g < fresh->n_groups; g++)
 		add_persons(model, fresh, g);
 	/* What the fit holds, such as a correlation of 0, is the same in all its groups. */

@@ -79,13 +79,6 @@ require_known_codes(IrtHost *host, const IrtModel *model, const IrtMargins *marg
 	return true;
 }
 
-/* The earlier model's group with the key of one of the new fit's, or -1. */
-static int
-group_before(const IrtModel *base, const IrtModel *model, int group)
-{
-	return base->grouped ? irt_key_find(base->groups, base->n_groups, model->groups[group]) : 0;
-}
-
 /* The setup takes the earlier items as exact anchors: their errors go into the prior instead. */
 static IrtFitOptions
 anchored_options(const IrtUpdate *update, IrtFitOptions options)
@@ -96,6 +89,7 @@ anchored_options(const IrtUpdate *update, IrtFitOptions options)
 	for (int e = 0; e < anchors->n_group_items; e++)
 		anchors->group_items[e].covariance = NULL;
 	options.fixed = anchors;
+	options.updating = true;
 	options.link_open = true;
 	options.equivalent_groups = true;
 	options.se = IRT_SE_AUTO;
@@ -146,14 +140,47 @@ population_rows(IrtHost *host, const IrtModel *model)
 	return rows;
 }
 
-/* Frees the anchors under their priors, and starts each group where it was. */
+/* Starts each group where it was. A factor without items stays apart, as the setup has it. */
+static void
+release_populations(IrtUpdate *update, const IrtModel *model)
+{
+	const int n = model->n_factors, size = irt_group_size(model);
+
+	for (int f = 0; f < n; f++)
+	{
+		bool measured = false;
+
+		for (int e = 0; e < model->n_group_items; e++)
+			measured |= irt_group_item_loads(&model->group_items[e], f);
+		update->unmeasured |= (uint32_t) !measured << f;
+	}
+	for (int g = 0; g < model->n_groups; g++)
+	{
+		const double *values =
+			irt_latent_mean(update->base, irt_update_group_before(update, model, g));
+		bool *fixed = model->latent_fixed + (size_t) g * size;
+
+		for (int i = 0; i < size; i++)
+		{
+			const bool is_covariance = i >= n && (i - n) % (n + 1) != 0;
+
+			fixed[i] = irt_update_is_unmeasured(update, i) ||
+					   (is_covariance && (fixed[i] || irt_update_holds_zero(update, i)));
+			if (!fixed[i])
+				model->latent[g * size + i] = values[i];
+			else if (is_covariance)
+				model->latent[g * size + i] = 0;
+		}
+	}
+}
+
+/* Frees the anchors under their priors. */
 static const IrtEarlier *
 release(IrtUpdate *update, IrtSetup *setup)
 {
 	const IrtModel *base = update->base;
 	IrtModel *model = setup->reduced;
 	IrtEarlier *earlier = IRT_NEW(update->host, IrtEarlier, 1);
-	const int size = irt_group_size(model);
 
 	earlier->items = IRT_NEW(update->host, IrtEarlierItem, model->n_group_items);
 	earlier->thetas = population_rows(update->host, base);
@@ -167,15 +194,7 @@ release(IrtUpdate *update, IrtSetup *setup)
 		if (before)
 			update->released[e] = irt_release_item(setup, e, before, update->scale_error, earlier);
 	}
-	for (int g = 0; g < model->n_groups; g++)
-	{
-		const int group = group_before(base, model, g);
-		const double *values = irt_latent_mean(base, group < 0 ? base->reference_group : group);
-
-		for (int i = 0; i < size; i++)
-			if (!model->latent_fixed[g * size + i])
-				model->latent[g * size + i] = values[i];
-	}
+	release_populations(update, model);
 	earlier->latent = IRT_COPY(update->host, double, model->latent, irt_latent_size(model));
 	count_directions(base, earlier);
 	setup->warm = true;

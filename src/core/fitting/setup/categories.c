@@ -332,17 +332,43 @@ refuse_range(const IrtScale *scale, int code)
 					   coding);
 }
 
+/* The longest list of a scale's fixed items whose codes do not count from 0, if there are any. */
+static IrtKeyList
+declared_range(const IrtScale *scale)
+{
+	IrtKeyList longest = {0};
+
+	for (const IrtSpan *span = scale->spans; span < scale->spans + scale->n_spans; span++)
+	{
+		const IrtItemSetup *item = &scale->setup->items[span->item];
+		const int n = item->n_categories;
+
+		if (item->anchor && n > longest.n &&
+			(irt_key_value(item->categories[0]) != 0 ||
+			 irt_key_value(item->categories[n - 1]) != n - 1))
+			longest = (IrtKeyList){n, item->categories};
+	}
+	return longest;
+}
+
 /*
  * Counts and bounded scores run from 0 to a top that their items share, whichever codes are seen,
  * unless an item's counts show a lower one. Scores in the upper half of irt_code()'s range are
- * taken to have all of it.
+ * taken to have all of it. Beside fixed items with other codes, new items have those.
  */
 static bool
 take_range(IrtSetup *setup, const IrtScale *scale)
 {
 	const IrtKey *codes = scale->codes, highest = codes[scale->n_codes - 1];
 	const bool bounded = irt_family_has(scale->family, IRT_SPACING);
+	const IrtKeyList declared = declared_range(scale);
 
+	for (int s = 0; declared.n > 0 && s < scale->n_spans; s++)
+		if (!setup->items[scale->spans[s].item].anchor &&
+			!take_categories(setup, scale->spans[s].item, declared, "inherited"))
+			return false;
+	if (declared.n > 0)
+		return true;
 	for (int code = 0; code < scale->n_codes; code++)
 		if (codes[code].number < 0 || codes[code].number >= IRT_MAX_CATEGORIES)
 			return refuse_range(scale, code);

@@ -28,6 +28,16 @@ all_factors(const IrtSetup *setup)
 	return (uint32_t) ((UINT64_C(1) << setup->n_factors) - 1);
 }
 
+/* An update need name only the factors that get new items. */
+static bool
+names_some_of(const IrtSetup *setup, const IrtModel *model)
+{
+	for (int f = 0; f < setup->n_factors; f++)
+		if (irt_key_find(model->factors, model->n_factors, setup->factors[f]) < 0)
+			return false;
+	return true;
+}
+
 static bool
 name_factors(IrtSetup *setup)
 {
@@ -46,7 +56,7 @@ name_factors(IrtSetup *setup)
 		setup->factors[f] =
 			options->exploratory ? irt_key_integer(f + 1) : options->factors[f].name;
 	irt_keys_sort_unique(setup->factors, setup->n_factors);
-	if (setup->n_factors == 0 && fixed)
+	if (fixed && (setup->n_factors == 0 || (options->updating && names_some_of(setup, fixed))))
 	{
 		setup->n_factors = fixed->n_factors;
 		memcpy(setup->factors, fixed->factors, fixed->n_factors * sizeof(IrtKey));
@@ -167,7 +177,8 @@ check_nesting(IrtSetup *setup, const Overlaps *overlaps)
 	for (int f = 0; f < setup->n_factors; f++)
 		for (int g = 0; g < setup->n_factors; g++)
 		{
-			if (f == g || overlaps->shared[f][g] < overlaps->shared[f][f] ||
+			if (f == g || overlaps->shared[f][f] == 0 ||
+				overlaps->shared[f][g] < overlaps->shared[f][f] ||
 				(setup->options->fixed && overlaps->tied & BIT(f) && overlaps->tied & BIT(g) &&
 				 overlaps->shared[f][f] == overlaps->shared[g][g]))
 				continue;
@@ -189,13 +200,16 @@ static bool
 check_confirmatory(IrtSetup *setup, const Overlaps *overlaps)
 {
 	for (int f = 0; f < setup->n_factors; f++)
-		if (overlaps->shared[f][f] == 0 && setup->anchor_factors[f] >= 0)
+		if (overlaps->shared[f][f] == 0 && setup->anchor_factors[f] >= 0 &&
+			setup->options->updating)
+			setup->correlated &= ~BIT(f);
+		else if (overlaps->shared[f][f] == 0 && setup->anchor_factors[f] >= 0)
 			return IRT_FAIL(setup->host, IRT_BAD_ARGUMENT,
 							"Collect these answers together with some to that factor's items.",
 							"the data has no item of the earlier model's factor \"%s\"",
 							factor_name(setup, f));
-	for (int f = 0; f < setup->n_factors; f++)
-		if (overlaps->shared[f][f] < (setup->options->fixed && overlaps->tied & BIT(f) ? 1 : 2))
+		else if (overlaps->shared[f][f] <
+				 (setup->options->fixed && overlaps->tied & BIT(f) ? 1 : 2))
 			return UNIDENTIFIED(setup, "Give it more items; constant ones do not count.",
 								"factor \"%s\" has %s", factor_name(setup, f),
 								overlaps->shared[f][f] ? "only one item" : "no items");

@@ -62,6 +62,7 @@ typedef struct IrtFitOptions
 	IrtWeighting weighting;
 	double components; /* the share of the covariates' variance to condition on; or 0 */
 	bool equivalent_groups;
+	bool updating; /* the fixed model is the prior, so a factor of it needs no items */
 	bool smooth; /* the trait has a shape to estimate */
 
 	IrtErrorMethod se;
