@@ -114,19 +114,33 @@ check_sampling(Bench *bench, const double *gradient)
 	}
 }
 
-/* Louis's identity against differences of the gradient on the grid; with several factors, some
- * rows. */
+/* The information, from so many points for each pattern. */
+static IrtStats
+information_by(Bench bench, IrtIntegration method, int n_points)
+{
+	bench.request.quadrature.method = method;
+	bench.request.quadrature.n_points = n_points;
+	return ask(&bench, IRT_ASK_SANDWICH);
+}
+
+/*
+ * Louis's identity against differences of the gradient on the grid. With several factors it checks
+ * some rows: from the grid's nodes, from as few of them as a fit takes, and perhaps from a sample.
+ */
 static void
-check_information(Bench bench, double *free)
+check_information(Bench bench, double *free, bool by_sampling)
 {
 	const IrtParameterMap *map = bench.request.map;
 	const int n = map->n_free;
+	const bool several = bench.model->n_factors > 1;
 	const IrtStats louis = ask(&bench, IRT_ASK_SANDWICH);
-	const double tolerance = bench.model->n_factors == 1 ? 1e-3 : 5e-3;
+	const IrtStats rough = several ? information_by(bench, IRT_GRID, 256) : louis;
+	const IrtStats sampled = by_sampling ? information_by(bench, IRT_SAMPLING, 8192) : louis;
 
+	CHECK(!several || irt_terms_pass(&bench.request) == irt_terms_at_nodes);
 	/* A tile that enters or leaves a posterior makes a jump, so smaller ones are kept. */
 	bench.request.quadrature.exponent += 5;
-	for (int i = n - 1; i >= 0; i -= bench.model->n_factors > 1 ? 5 : 1)
+	for (int i = n - 1; i >= 0; i -= several ? 5 : 1)
 	{
 		const double value = free[i], *gradients[2];
 
@@ -138,25 +152,43 @@ check_information(Bench bench, double *free)
 		}
 		free[i] = value;
 		for (int j = 0; j <= i; j++)
-			CHECK_NEAR(louis.observed[i * n + j], (gradients[0][j] - gradients[1][j]) / 2e-5,
-					   tolerance * sqrt(louis.meat[i * n + i] * louis.meat[j * n + j]));
+		{
+			const double expected = (gradients[0][j] - gradients[1][j]) / 2e-5;
+			const double unit = sqrt(louis.meat[i * n + i] * louis.meat[j * n + j]);
+
+			CHECK_NEAR(louis.observed[i * n + j], expected, 1e-3 * unit);
+			CHECK_NEAR(rough.observed[i * n + j], expected, 5e-3 * unit);
+			CHECK_NEAR(sampled.observed[i * n + j], expected, 5e-3 * unit);
+		}
 	}
 	irt_map_write(map, free, bench.model);
 }
 
 typedef struct Scores
 {
+	IrtTermsVisitor visitor;
 	IrtPass pass;
 	IrtSparseLanes mapped;
 	size_t n;
 	double *values; /* patterns x n */
 } Scores;
 
+static void
+expect_one_slot(IrtTermsVisitor *visitor, int n_slots, bool in_place)
+{
+	CHECK(n_slots == 1);
+}
+
+static void
+ignore_block(IrtTermsVisitor *visitor, int slot)
+{
+}
+
 /* A pattern's first term is its score. */
 static void
-keep_score(void *context, const IrtScoreTerms *terms)
+keep_score(IrtTermsVisitor *visitor, int slot, const IrtScoreTerms *terms)
 {
-	Scores *scores = context;
+	Scores *scores = (Scores *) visitor;
 	const IrtSparseLanes *score = &scores->mapped;
 
 	if (terms->first > 0)
@@ -170,12 +202,15 @@ static const double *
 scores_of(const Bench *bench, const IrtBinding *binding)
 {
 	const size_t n = (size_t) bench->request.map->n_free;
-	Scores scores = {{bench->host, binding, NULL, &bench->request},
+	Scores scores = {{expect_one_slot, keep_score, ignore_block, ignore_block},
+					 {bench->host, binding, NULL, &bench->request},
 					 irt_sparse_lanes_new(bench->host, (int) n),
 					 n,
 					 IRT_NEW(bench->host, double, n * binding->data->n_patterns)};
 
-	irt_terms_pass(bench->request.model)(&scores.pass, keep_score, &scores, NULL);
+	irt_terms_pass (&bench->request)(
+		&scores.pass, &scores.visitor,
+		IRT_NEW(bench->host, double, bench->request.map->first_pair[bench->model->n_group_items]));
 	return scores.values;
 }
 
@@ -289,10 +324,29 @@ check_design(const Design *design, bool on_grid)
 
 		finer.request.quadrature.n_points = 8192;
 		check_pattern_scores(finer, &study.data, free);
-		check_information(finer, free);
+		check_information(finer, free, design->n_factors > 1);
 		if (design->n_factors > 1)
 			check_sampling(&bench, gradient);
 	}
+	irt_release(&host, NULL);
+}
+
+/* Without covariates, persons share their answers within a specific factor. */
+static void
+check_subpatterns(const Design *design)
+{
+	IrtHost host = test_host();
+	Study study = study_new(&host, design, 1);
+
+	study.options.se = IRT_SE_NONE;
+
+	const IrtFit fit = study_fit(&host, &study);
+	double *free = IRT_NEW(&host, double, fit.map->n_free);
+	Bench bench = bench_near(&host, &study, &fit, free);
+
+	CHECK(bench.request.quadrature.n_primary == study_n_general(design));
+	bench.request.quadrature.n_points = 8192;
+	check_information(bench, free, false);
 	irt_release(&host, NULL);
 }
 
@@ -359,6 +413,9 @@ main(void)
 	check_design(
 		&(Design){"2pl", IRT_PROBIT, 2, 18, 1000, 4, BIFACTOR, .varied = true, .weighted = true},
 		true);
+	check_subpatterns(
+		&(Design){"gpcm", IRT_LOGIT, 3, 15, 1000, 4, BIFACTOR, .grouped = true, .n_skipped = 6});
+	check_subpatterns(&(Design){"2pl", IRT_LOGIT, 2, 16, 1000, 6, TWO_TIER});
 	check_design(&(Design){"2pl", IRT_LOGIT, 2, 40, 30000, 1}, false);
 	check_design(&(Design){"gpcm", IRT_LOGIT, 3, 20, 600, 4, CROSS_LOADING}, false);
 	check_interpolation("2pl", 2, 3000);

@@ -12,7 +12,8 @@ typedef enum Structure
 {
 	SIMPLE,        /* each item on one factor; the factors correlate 0.4 */
 	CROSS_LOADING, /* and every third item on the next factor too */
-	BIFACTOR
+	BIFACTOR,
+	TWO_TIER /* every second specific factor is within another general one, and the two correlate */
 } Structure;
 
 typedef struct Design
@@ -26,6 +27,8 @@ typedef struct Design
 	Structure structure;
 	bool varied;   /* two groups, the second 0.5 higher, and a covariate of weight 0.4 */
 	bool weighted; /* with unequal sampling weights */
+	bool grouped;  /* those groups without the covariate */
+	int n_skipped; /* a third of the persons do not reach so many of the last items */
 } Design;
 
 typedef struct Study
@@ -38,11 +41,17 @@ typedef struct Study
 #define STUDY_GROUP_GAP 0.5
 #define STUDY_COVARIATE_WEIGHT 0.4
 
+static inline int
+study_n_general(const Design *design)
+{
+	return design->structure == TWO_TIER ? 2 : design->structure == BIFACTOR;
+}
+
 static inline void
 study_item(IrtHost *host, const Design *design, int j, IrtRandom *random, IrtItem *item)
 {
 	static const IrtKey codes[] = {{NULL, 0}, {NULL, 1}, {NULL, 2}, {NULL, 3}, {NULL, 4}};
-	const int n = design->n_factors, first = design->structure == BIFACTOR;
+	const int n = design->n_factors, first = study_n_general(design);
 	const int own = first + j * (n - first) / design->n_items;
 	const double size = design->link == IRT_PROBIT ? 0.6 : 1;
 	double counts[5] = {0};
@@ -53,8 +62,8 @@ study_item(IrtHost *host, const Design *design, int j, IrtRandom *random, IrtIte
 	item->parameters[own] = size * (1 + irt_random_uniform(random));
 	if (irt_family_restriction(item->family, IRT_SLOPE) != IRT_FREE)
 		item->parameters[own] = 1;
-	if (design->structure == BIFACTOR)
-		item->parameters[0] = size * (1 + irt_random_uniform(random));
+	if (first > 0)
+		item->parameters[own % first] = size * (1 + irt_random_uniform(random));
 	if (design->structure == CROSS_LOADING && j % 3 == 0)
 		item->parameters[(own + 1) % n] = size * 0.7;
 	for (int k = 0; k < design->n_categories; k++)
@@ -66,11 +75,12 @@ static inline IrtModel *
 study_truth(IrtHost *host, const Design *design)
 {
 	const int n = design->n_factors;
-	IrtModel *model = irt_model_new(host, design->n_items, design->n_items, n, 1 + design->varied,
-									design->varied);
+	const bool grouped = design->varied || design->grouped;
+	IrtModel *model =
+		irt_model_new(host, design->n_items, design->n_items, n, 1 + grouped, design->varied);
 	IrtRandom random = irt_random_seed(7);
 
-	model->grouped = design->varied;
+	model->grouped = grouped;
 	for (int j = 0; j < design->n_items; j++)
 	{
 		model->keys[j] = irt_key_integer(j);
@@ -81,13 +91,14 @@ study_truth(IrtHost *host, const Design *design)
 	for (int g = 0; g < model->n_groups; g++)
 	{
 		model->groups[g] = irt_key_integer(g);
-		for (int i = 0; design->structure != BIFACTOR && i < n * n; i++)
+		for (int i = 0; study_n_general(design) == 0 && i < n * n; i++)
 			irt_latent_covariance(model, g)[i] = i % (n + 1) == 0 ? 1 : 0.4;
-		for (int f = 0; design->varied && f < n; f++)
-		{
+		if (design->structure == TWO_TIER)
+			irt_latent_covariance(model, g)[1] = irt_latent_covariance(model, g)[n] = 0.4;
+		for (int f = 0; f < n; f++)
 			irt_latent_mean(model, g)[f] = STUDY_GROUP_GAP * g;
+		for (int f = 0; design->varied && f < n; f++)
 			irt_latent_weights(model)[f] = STUDY_COVARIATE_WEIGHT;
-		}
 	}
 	return model;
 }
@@ -116,20 +127,23 @@ study_new(IrtHost *host, const Design *design, uint64_t seed)
 	Study study = {.truth = study_truth(host, design)};
 	IrtBuilder *builder = IRT_NEW(host, IrtBuilder, 1);
 	IrtRandom random = irt_random_seed(seed);
+	IrtModel *shorter = irt_model_copy(host, study.truth);
 
+	shorter->n_items = shorter->n_group_items = design->n_items - design->n_skipped;
 	builder->host = host;
 	for (int first = 0; first < design->n_persons; first += 10)
 	{
-		const int group = design->varied ? first / 10 % 2 : 0;
+		const int group = study.truth->grouped ? first / 10 % 2 : 0;
 		const double covariate = irt_random_normal(&random);
 		const IrtAttributes attributes = {design->weighted ? exp(irt_random_normal(&random) * 0.7)
 														   : 1,
-										  design->varied ? &study.truth->groups[group] : NULL,
+										  study.truth->grouped ? &study.truth->groups[group] : NULL,
 										  design->varied, design->varied ? &covariate : NULL};
 
-		CHECK(irt_simulate_into(
-			builder, irt_simulator_new(host, study.truth, group, attributes.covariates, seed, 10),
-			first, 10, &attributes));
+		CHECK(irt_simulate_into(builder,
+								irt_simulator_new(host, first % 30 ? study.truth : shorter, group,
+												  attributes.covariates, seed, 10),
+								first, 10, &attributes));
 	}
 	CHECK(irt_builder_finish(host, builder, &study.data));
 	study.options =

@@ -38,9 +38,10 @@ int
 main(void)
 {
 	check_design(&(Design){"2pl", IRT_LOGIT, 2, 1600, 1000, 1});
-	check_design(&(Design){"gpcm", IRT_LOGIT, 3, 20, 8000, 1, .varied = true, .weighted = true});
+	check_design(&(Design){"gpcm", IRT_LOGIT, 3, 20, 14000, 1, .varied = true, .weighted = true});
 	check_design(&(Design){"2pl", IRT_LOGIT, 2, 12, 2000, 2, .weighted = true});
-	check_design(&(Design){"grm", IRT_LOGIT, 3, 12, 500, 4, BIFACTOR});
+	check_design(&(Design){"2pl", IRT_LOGIT, 2, 24, 3000, 2, CROSS_LOADING, .grouped = true});
+	check_design(&(Design){"grm", IRT_LOGIT, 3, 18, 3500, 4, BIFACTOR, .grouped = true});
 	check_design(&(Design){"2pl", IRT_LOGIT, 2, 20, 400, 5});
 	return check_status();
 }

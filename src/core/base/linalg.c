@@ -22,9 +22,6 @@ void dgemm_(const char *transa, const char *transb, const int *m, const int *n, 
 void dsyrk_(const char *uplo, const char *trans, const int *n, const int *k, const double *alpha,
 			const double *a, const int *lda, const double *beta, double *c, const int *ldc, size_t,
 			size_t);
-void ssyrk_(const char *uplo, const char *trans, const int *n, const int *k, const float *alpha,
-			const float *a, const int *lda, const float *beta, float *c, const int *ldc, size_t,
-			size_t);
 void dtrsm_(const char *side, const char *uplo, const char *trans, const char *diag, const int *m,
 			const int *n, const double *alpha, const double *a, const int *lda, double *b,
 			const int *ldb, size_t, size_t, size_t, size_t);
@@ -295,15 +292,6 @@ irt_add_outer_products(double *c, int n, double alpha, const double *rows, int n
 		return;
 	start_blas();
 	dsyrk_("U", "N", &n, &n_rows, &alpha, rows, &n, &one, c, &n, 1, 1);
-}
-
-void
-irt_add_float_outer_products(float *c, int n, const float *rows, int n_rows)
-{
-	const float one = 1;
-
-	start_blas();
-	ssyrk_("U", "N", &n, &n_rows, &one, rows, &n, &one, c, &n, 1, 1);
 }
 
 void

@@ -44,7 +44,6 @@ void irt_multiply(int m, int n, int k, double alpha, const double *a, bool trans
 
 /* Adds alpha rows' rows to the lower triangle of c (n x n). */
 void irt_add_outer_products(double *c, int n, double alpha, const double *rows, int n_rows);
-void irt_add_float_outer_products(float *c, int n, const float *rows, int n_rows);
 
 /* Copies the lower triangle into the upper. */
 void irt_symmetrize(double *a, int n);

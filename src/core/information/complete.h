@@ -4,25 +4,17 @@
 
 #include "core/likelihood/pass.h"
 
-/* Expected counts at nodes of the one factor that an item loads on, or with -1 of its eta. */
-typedef struct IrtAxisCounts
-{
-	int factor;
-	int n; /* a multiple of IRT_LANES */
-	const double *nodes;
-	size_t stride;
-	/*
-	 * A row for each category. Along eta, the same again for each factor that the item loads on,
-	 * with every count weighted by that factor.
-	 */
-	const double *counts;
-} IrtAxisCounts;
-
 /*
- * Sets a square matrix over the item's parameters. Along eta the counts do not determine the part
- * that has two slopes, which is left at 0. `scratch` is from irt_counts_scratch().
+ * Sets a square matrix over the item's parameters. The counts' nodes are given by `theta`, or else
+ * by `eta`. Along eta, the counts come again for each factor that the item loads on, weighted by
+ * that factor. They do not determine the part that has two slopes, which is left at 0. `scratch` is
+ * from irt_counts_scratch().
  */
-void irt_item_curvature(IrtHost *host, const IrtGroupItem *group_item, const IrtAxisCounts *counts,
+void irt_item_curvature(IrtHost *host, const IrtGroupItem *group_item, const IrtCounts *counts,
 						double *scratch, double *curvature);
+
+/* Every group item's, laid out as the statistics' information, from counts laid out as log_p. */
+void irt_curvatures_on_grid(const IrtPass *pass, const IrtGrid *grid, const double *counts,
+							double *curvatures);
 
 #endif

@@ -3,20 +3,24 @@
 #include <float.h>
 #include <math.h>
 
-#include "core/base/linalg.h"
-
-#define ROWS_PER_UPDATE 256
+#include "core/base/gram.h"
 
 /*
- * A rough sum of such a size is updated in single precision, which is twice as quick. Its rounding,
- * 1e-7, is far less than what a posterior's terms leave out at that size. Above the
- * range, memory is dearer than time.
+ * From this size a rough sum is made in single precision, which is twice as quick. Its rounding,
+ * 1e-7, is far less than what a posterior's terms leave out at that size.
  */
 #define LEAST_FLOAT_SIZE 64
-#define MOST_FLOAT_SIZE 4096
 
-/* How many multiplications BLAS does in the time of one scattered update. */
-#define BLAS_ADVANTAGE 25
+/* Of each index's waiting values, as they are multiplied. */
+#define WAITING_BYTES 2048
+
+/* Nanoseconds for each pair of values: in a waiting vector, and in up to IRT_LANES sparse ones. */
+#define WAITING_COST 0.015
+#define SCATTERED_COST 0.8
+
+/* Half the lanes are stored at once. */
+#define HALF (IRT_LANES / 2)
+typedef double Half __attribute__((vector_size(HALF * sizeof(double)), aligned(8), may_alias));
 
 /* A large matrix is not in the cache, so a scattered update asks for later rows early. */
 #define ROWS_AHEAD 2
@@ -37,70 +41,74 @@ irt_sparse_lanes_clear(IrtSparseLanes *vectors)
 	vectors->n = 0;
 }
 
+/* The extra lanes take a store that passes the end, and keep rows in different sets of the cache.
+ */
+static size_t
+stride_of(const IrtOuterSum *sum)
+{
+	return (size_t) sum->most_waiting + IRT_LANES;
+}
+
 IrtOuterSum
 irt_outer_sum_new(IrtHost *host, double *matrix, int size, double sign, bool rough)
 {
-	const size_t n = matrix ? (size_t) size : 0;
-	IrtOuterSum sum = {.matrix = matrix,
-					   .size = size,
-					   .sign = sign,
-					   .scratch = IRT_NEW_RAW(host, IrtLanes, 2 * irt_pad((int) n)),
-					   .rows = IRT_NEW(host, double, n *ROWS_PER_UPDATE)};
+	IrtOuterSum sum = {
+		.matrix = matrix, .size = size, .sign = sign, .single = rough && size >= LEAST_FLOAT_SIZE};
 
-	if (rough && n >= LEAST_FLOAT_SIZE && n <= MOST_FLOAT_SIZE)
-		sum.floats = IRT_NEW(host, float, n *(n + ROWS_PER_UPDATE));
+	if (!matrix)
+		return sum;
+	sum.most_waiting = WAITING_BYTES / (int) (sum.single ? sizeof(float) : sizeof(double));
+	sum.waiting = IRT_NEW(host, double, ((size_t) size + IRT_GRAM_SPARE_ROWS) * stride_of(&sum));
+	sum.scratch = IRT_NEW_RAW(host, IrtLanes, 2 * irt_pad(size));
 	return sum;
 }
 
-/* Each column is taken in units of its largest value, so that floats have the range for it. */
-IRT_VECTORIZED static void
-update_in_floats(const IrtOuterSum *sum)
+double
+irt_outer_sum_cost(int size, double n)
 {
-	const size_t n = (size_t) sum->size, n_rows = (size_t) sum->n_rows;
-	const double *rows = sum->rows;
-	double *units = memset(sum->scratch, 0, n * sizeof(double)), *scales = units + n;
-	float *products = sum->floats, *scaled = products + n * n;
-
-	for (size_t r = 0; r < n_rows; r++)
-	{
-		IRT_SIMD
-		for (size_t j = 0; j < n; j++)
-			units[j] = IRT_MAX(units[j], fabs(rows[r * n + j]));
-	}
-	for (size_t j = 0; j < n; j++)
-		scales[j] = 1 / IRT_MAX(units[j], DBL_MIN);
-	for (size_t r = 0; r < n_rows; r++)
-	{
-		IRT_SIMD
-		for (size_t j = 0; j < n; j++)
-			scaled[r * n + j] = (float) (rows[r * n + j] * scales[j]);
-	}
-	irt_add_float_outer_products(products, sum->size, scaled, sum->n_rows);
-	for (size_t i = 0; i < n; i++)
-	{
-		const double unit = sum->sign * units[i];
-		double *row = sum->matrix + i * n;
-
-		IRT_SIMD
-		for (size_t j = 0; j <= i; j++)
-		{
-			row[j] += unit * units[j] * products[i * n + j];
-			products[i * n + j] = 0;
-		}
-	}
+	return fmin(WAITING_COST * size * size / 2 + size / 4.0, SCATTERED_COST * n * n / IRT_LANES) +
+		   n / 4;
 }
 
-void
+/* In place, and in units of the largest value, so that floats have the range. Returns the unit. */
+IRT_INLINE double
+to_floats(double *row, size_t n)
+{
+	typedef float Floats __attribute__((vector_size(IRT_LANES * sizeof(float)), may_alias));
+	const size_t n_tiles = n / IRT_LANES;
+	double unit = DBL_MIN;
+
+#pragma omp simd reduction(max : unit) simdlen(8)
+	for (size_t m = 0; m < n; m++)
+		unit = IRT_MAX(unit, fabs(row[m]));
+
+	const double scale = 1 / unit;
+
+	for (size_t t = 0; t < n_tiles; t++)
+		((Floats *) row)[t] = __builtin_convertvector(((IrtLanes *) row)[t] * scale, Floats);
+	return unit;
+}
+
+IRT_VECTORIZED void
 irt_outer_sum_flush(IrtOuterSum *sum)
 {
-	if (sum->n_rows == 0)
+	const size_t n = (size_t) irt_pad((sum->n_waiting + 1) / 2) * 2, stride = stride_of(sum);
+	double *units = (double *) sum->scratch;
+
+	if (n == 0)
 		return;
-	if (sum->floats)
-		update_in_floats(sum);
-	else
-		irt_add_outer_products(sum->matrix, sum->size, sum->sign, sum->rows, sum->n_rows);
-	memset(sum->rows, 0, sizeof(double) * sum->n_rows * sum->size);
-	sum->n_rows = 0;
+	for (size_t i = 0; i < (size_t) sum->size; i++)
+		units[i] = sum->single ? to_floats(sum->waiting + i * stride, n) : 1;
+	irt_add_gram(sum->matrix, sum->sign,
+				 &(IrtGramRows){.n = sum->size,
+								.values = sum->waiting,
+								.single = sum->single,
+								.length = n * (sum->single ? sizeof(float) : sizeof(double)),
+								.stride = stride * sizeof(double),
+								.units = units});
+	for (size_t i = 0; i < (size_t) sum->size; i++)
+		memset(sum->waiting + i * stride, 0, n * sizeof(double));
+	sum->n_waiting = 0;
 }
 
 /* Lays a lane out as a row, so that one vector's products with all the others are vectors too. */
@@ -151,27 +159,33 @@ scatter(IrtOuterSum *sum, const IrtSparseLanes *vectors, int first, int end, dou
 	}
 }
 
-void
+IRT_VECTORIZED void
 irt_outer_sum_add(IrtOuterSum *sum, const IrtSparseLanes *vectors, int first, int end,
 				  double weight)
 {
 	const double root = sqrt(weight);
+	const size_t stride = stride_of(sum);
 	const int n = vectors->n, *indexes = vectors->indexes;
-	const IrtLanes *values = vectors->values;
 
-	if ((double) BLAS_ADVANTAGE * n * n < (double) sum->size * sum->size * (end - first))
+	if (SCATTERED_COST * n * n < WAITING_COST * sum->size * sum->size * (end - first))
 	{
 		scatter(sum, vectors, first, end, weight);
 		return;
 	}
-	for (int lane = first; lane < end; lane++)
+	if (sum->n_waiting + end - first > sum->most_waiting)
+		irt_outer_sum_flush(sum);
+	for (int lane = first; lane < end; lane += HALF)
 	{
-		double *row = sum->rows + (size_t) sum->n_rows * sum->size;
+		const int from = IRT_MIN(lane, HALF); /* a lane may be stored twice */
+		const double *values = (const double *) vectors->values + from;
+		const Half roots = {root, from + 1 < end ? root : 0, from + 2 < end ? root : 0,
+							from + 3 < end ? root : 0};
+		double *out = sum->waiting + sum->n_waiting + (from - first);
 
 #pragma GCC unroll 4
-		for (int i = 0; i < n; i++)
-			row[indexes[i]] = root * values[i][lane];
-		if (++sum->n_rows == ROWS_PER_UPDATE)
-			irt_outer_sum_flush(sum);
+		for (size_t i = 0; i < (size_t) n; i++)
+			*(Half *) (out + indexes[i] * stride) =
+				roots * *(const Half *) (values + i * IRT_LANES);
 	}
+	sum->n_waiting += end - first;
 }

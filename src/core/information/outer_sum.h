@@ -1,6 +1,7 @@
 /*
  * Adds up the outer products of persons' vectors into the lower triangle of a matrix. Nearly full
- * vectors wait for a BLAS update; sparse ones go in value by value. It belongs to the host.
+ * vectors wait to go in together; sparse ones go in value by value. It belongs to the host, and
+ * only making it needs the main thread.
  */
 #ifndef IRT_INFORMATION_OUTER_SUM_H
 #define IRT_INFORMATION_OUTER_SUM_H
@@ -47,16 +48,20 @@ typedef struct IrtOuterSum
 	double *matrix;
 	int size;
 	double sign;
-	double *rows;
-	int n_rows;
+	bool single; /* whether the waiting vectors are multiplied in single precision */
+	int most_waiting;
+	int n_waiting;
+	double *waiting; /* a row for each index, with its value in each vector; else 0 */
 	IrtLanes *scratch;
-	float *floats; /* an update's products and then its rows, if it is made in single precision */
 } IrtOuterSum;
 
 /* A `rough` sum need be good to only seven digits. */
 IrtOuterSum irt_outer_sum_new(IrtHost *host, double *matrix, int size, double sign, bool rough);
 
-/* Adds sign * weight * v v' for the vectors v in lanes `first` up to `end`. */
+/* About how many nanoseconds one vector with n values takes. */
+double irt_outer_sum_cost(int size, double n);
+
+/* Adds sign * weight * v v' for the vectors v in lanes `first` (0 or 1) up to `end`. */
 void irt_outer_sum_add(IrtOuterSum *sum, const IrtSparseLanes *vectors, int first, int end,
 					   double weight);
 

@@ -1,47 +1,73 @@
 /*
- * Terms from a pattern's scores at weighted points. The functions are found among the scores
- * themselves, by a pivoted Cholesky factorization of their covariance, so they suit any loadings.
- * Nothing here allocates.
+ * Terms from a pattern's scores at weighted points. Each point may be a term. Where fewer are worth
+ * finding, the functions are found among the scores themselves, by a pivoted Cholesky factorization
+ * of their covariance, so they suit any loadings. Only irt_points_new() allocates.
  */
 #ifndef IRT_INFORMATION_POINTS_H
 #define IRT_INFORMATION_POINTS_H
 
 #include "core/information/terms.h"
 
+/* A row has irt_points_stride() values. Those past the points are finite, and have no weight. */
 typedef struct IrtPointScores
 {
-	int n_points; /* a multiple of two IRT_LANES */
-	int n_factors;
-	const double *weights; /* sum to 1 */
-	double *rows;          /* n_points values for each of the terms' rows */
-	double *scratch;       /* n_points, and two for each row */
+	const IrtRequest *request;
+	int n_points;
+	const double *weights; /* a row, which sums to 1 */
+	const double *theta;   /* a row for each factor */
+	IrtScoreTerms terms;   /* whose they are, and how many rows they have so far */
+	int *parameters;
+	double *rows;
+	IrtLanes *values; /* scratch, as is the next */
+	double *scratch;
 } IrtPointScores;
 
-/*
- * The scores are about quadratics in the factors. With so many of those, few terms would be saved,
- * at a cost that grows with their square. Each point is then a term.
- */
-static inline bool
-irt_points_are_terms(int n_factors, int n_points)
-{
-	return 3 * (n_factors * (n_factors + 3) / 2) >= n_points;
-}
-
-/* The most values that irt_points_factorize() writes. */
 static inline size_t
-irt_points_room(int n_rows, int n_points, int n_factors)
+irt_points_stride(int n_points)
 {
-	const int most =
-		irt_points_are_terms(n_factors, n_points) ? n_points : IRT_MIN(n_rows, n_points);
+	return 2 * (size_t) irt_pad((n_points + 1) / 2);
+}
 
-	return (size_t) n_rows * (most / IRT_LANES + 1);
+/* How large a sample a group's patterns need: the request's points, or a power of two times that.
+ */
+int irt_points_wanted(const IrtRequest *request, int group);
+
+/* The most rows that a pattern can have. */
+int irt_points_most_rows(const IrtPass *pass);
+
+/* It belongs to the host. The caller sets the points. */
+IrtPointScores irt_points_new(const IrtPass *pass, int most_points, int most_rows);
+
+/* Room for the scores of one more parameter. */
+IRT_INLINE double *
+irt_points_add_row(IrtPointScores *scores, int parameter)
+{
+	scores->parameters[scores->terms.n_rows] = parameter;
+	return scores->rows + scores->terms.n_rows++ * irt_points_stride(scores->n_points);
+}
+
+/* The full parameter that is the group's first mean. */
+static inline int
+irt_points_first_latent(const IrtPointScores *scores)
+{
+	const IrtModel *model = scores->request->model;
+
+	return scores->request->map->first_full[model->n_group_items] +
+		   scores->terms.group * irt_group_size(model);
 }
 
 /*
- * Writes a value for each of the terms' rows, and the same again for every further IRT_LANES terms.
- * Returns the number of terms. The rows are destroyed.
+ * Ends the items' rows, and adds the group's, for the factors that irt_precision() was given. The
+ * means of any others get rows of 0.
  */
-int irt_points_factorize(const IrtPointScores *scores, const IrtScoreTerms *terms,
-						 IrtLanes *values);
+void irt_points_add_latent(IrtPointScores *scores, const IrtPrecision *precision,
+						   const int *factors, const double *mean);
+
+/*
+ * Hands over the terms, which leave out at most the share `tolerance` of a row's variance. The
+ * points vary in n_dimensions. The rows are destroyed.
+ */
+void irt_points_visit(const IrtPointScores *scores, int n_dimensions, double tolerance,
+					  IrtTermsVisitor *visitor, int slot);
 
 #endif

@@ -9,35 +9,33 @@ irt_shaped_terms_new(const IrtPass *pass, const IrtGrid *grid, int group)
 {
 	return (IrtShapedTerms){
 		group, pass, grid,
-		irt_shape_scores(pass->host, grid->model, group, grid->theta[0], grid->width),
-		IRT_NEW(pass->host, IrtShapeScores, pass->request->map->n_full)};
+		irt_shape_scores(pass->host, grid->model, group, grid->theta[0], grid->width)};
 }
 
 IRT_VECTORIZED void
 irt_shaped_terms_add(const IrtShapedTerms *shaped, const IrtPosteriorTiles *posterior,
-					 const IrtScoreTerms *terms, IrtLanes *values)
+					 const IrtScoreTerms *terms, IrtLanes *values, IrtShapeScores *information)
 {
-	const double weight = irt_data_weight(shaped->pass->binding->data, terms->pattern);
 	IrtShapeScores person;
 
 	irt_person_shape_scores(posterior, shaped->scores, 0, &person);
 	for (int i = 0; i < N; i++)
 		values[i] = (IrtLanes){person.values[i]};
 	for (int r = 0; r < terms->n_rows; r++)
-		irt_add_shape_scores(&shaped->information[terms->parameters[r]],
-							 weight * terms->values[r][0], &person);
+		irt_add_shape_scores(&information[terms->parameters[r]],
+							 terms->weight * terms->values[r][0], &person);
 }
 
 static void
 subtract_item_products(const IrtShapedTerms *shaped, int e, const IrtGradientRows *table,
-					   const double *counts)
+					   const double *counts, IrtShapeScores *information)
 {
 	const IrtGrid *grid = shaped->grid;
 
 	for (int k = 0; k < grid->model->group_items[e].item.n_categories; k++)
 		for (int r = 0; r < table[k].n; r++)
 			for (size_t q = 0; q < grid->width; q++)
-				irt_add_shape_scores(&shaped->information[table[k].parameters[r]],
+				irt_add_shape_scores(&information[table[k].parameters[r]],
 									 -counts[irt_grid_row(grid, e, k) * grid->width + q] *
 										 table[k].values[r * grid->width + q],
 									 &shaped->scores[q]);
@@ -45,7 +43,7 @@ subtract_item_products(const IrtShapedTerms *shaped, int e, const IrtGradientRow
 
 void
 irt_shaped_terms_finish(const IrtShapedTerms *shaped, IrtGradientRows *const *tables,
-						const double *total, const double *counts)
+						const double *total, const double *counts, IrtShapeScores *information)
 {
 	const IrtPass *pass = shaped->pass;
 	const IrtGrid *grid = shaped->grid;
@@ -62,20 +60,20 @@ irt_shaped_terms_finish(const IrtShapedTerms *shaped, IrtGradientRows *const *ta
 
 		rows[i] = map->rows[place];
 		for (size_t q = 0; q < grid->width; q++)
-			irt_add_shape_scores(&shaped->information[place],
-								 -total[q] * shaped->scores[q].values[i], &shaped->scores[q]);
-		irt_add_scaled(matrix + i * N, 1, shaped->information[place].values, N);
+			irt_add_shape_scores(&information[place], -total[q] * shaped->scores[q].values[i],
+								 &shaped->scores[q]);
+		irt_add_scaled(matrix + i * N, 1, information[place].values, N);
 	}
 	irt_rows_add_matrix(rows, N, matrix, pass->stats->observed, map->n_free);
 	for (int e = 0; e < grid->model->n_group_items; e++)
 	{
 		pass->host->poll(pass->host);
-		subtract_item_products(shaped, e, tables[e], counts);
+		subtract_item_products(shaped, e, tables[e], counts, information);
 	}
 	for (int place = 0; place < first_latent; place++)
 		for (int i = 0; i < N; i++)
 		{
-			const double value = shaped->information[place].values[i];
+			const double value = information[place].values[i];
 
 			irt_rows_add_element(&map->rows[place], &rows[i], value, pass->stats->observed,
 								 map->n_free);

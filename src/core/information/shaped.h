@@ -16,20 +16,25 @@ typedef struct IrtShapedTerms
 	const IrtPass *pass;
 	const IrtGrid *grid;
 	const IrtShapeScores *scores; /* by node */
-	IrtShapeScores *information;  /* so far, with each full parameter */
 } IrtShapedTerms;
 
 IrtShapedTerms irt_shaped_terms_new(const IrtPass *pass, const IrtGrid *grid, int group);
 
-/* Fills in the values of the last IRT_SHAPE_SCORES rows of a pattern's first terms. */
+/*
+ * Fills in the values of the last IRT_SHAPE_SCORES rows of a pattern's first terms, and adds to the
+ * `information` with each full parameter.
+ */
 void irt_shaped_terms_add(const IrtShapedTerms *shaped, const IrtPosteriorTiles *posterior,
-						  const IrtScoreTerms *terms, IrtLanes *values);
+						  const IrtScoreTerms *terms, IrtLanes *values,
+						  IrtShapeScores *information);
 
 /*
- * Adds to the observed information, given the group's persons at each node: in all, and by category
- * as in the grid's log_p. `tables` are each group item's, from irt_gradient_table().
+ * Adds to the observed information, given those sums, which are destroyed, and the group's persons
+ * at each node: in all, and by category as in the grid's log_p. `tables` are each group item's,
+ * from irt_gradient_table().
  */
 void irt_shaped_terms_finish(const IrtShapedTerms *shaped, IrtGradientRows *const *tables,
-							 const double *total, const double *counts);
+							 const double *total, const double *counts,
+							 IrtShapeScores *information);
 
 #endif

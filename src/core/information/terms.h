@@ -7,8 +7,8 @@
  * which is the pattern's own score (Fisher's identity). The outer products of the other terms add
  * up to the posterior covariance. Scores are smooth, so a few terms carry nearly all of it.
  *
- * Terms are handed over a pattern at a time, in order and on the main thread, so memory does not
- * grow with the patterns. Everything belongs to the host.
+ * Terms are handed over a pattern at a time, so memory does not grow with the patterns. Everything
+ * belongs to the host.
  */
 #ifndef IRT_INFORMATION_TERMS_H
 #define IRT_INFORMATION_TERMS_H
@@ -19,8 +19,9 @@
 typedef struct IrtScoreTerms
 {
 	int pattern;
-	int group; /* of the model */
-	int first; /* the term in lane 0 */
+	int group;     /* of the model */
+	double weight; /* the pattern's; or the total of several, if they share terms past the first */
+	int first;     /* the term in lane 0 */
 	int n_lanes;
 
 	/*
@@ -33,23 +34,37 @@ typedef struct IrtScoreTerms
 	const IrtLanes *values;
 } IrtScoreTerms;
 
-/* The terms last until the next call. */
-typedef void IrtTermsVisitor(void *context, const IrtScoreTerms *terms);
+/* Terms come in blocks, each in a slot and on its thread: see blocks.h. */
+typedef struct IrtTermsVisitor
+{
+	/* With `in_place` there is one slot, which may add straight to the result. */
+	void (*begin)(struct IrtTermsVisitor *visitor, int n_slots, bool in_place);
+
+	/* The terms last until the next call. */
+	void (*visit)(struct IrtTermsVisitor *visitor, int slot, const IrtScoreTerms *terms);
+
+	/* Unless in place, these follow each block: on its thread, and in order on the main one. */
+	void (*flush)(struct IrtTermsVisitor *visitor, int slot);
+	void (*reduce)(struct IrtTermsVisitor *visitor, int slot);
+} IrtTermsVisitor;
 
 /*
- * Visits all patterns. Unless it is NULL, `curvatures` gets a square matrix for each group item,
- * laid out as the statistics' information: the expected curvature if theta were known.
+ * Visits all patterns. `curvatures` gets a square matrix for each group item, laid out as the
+ * statistics' information: the expected curvature if theta were known.
  */
-typedef void IrtTermsPass(const IrtPass *pass, IrtTermsVisitor *visit, void *context,
-						  double *curvatures);
+typedef void IrtTermsPass(const IrtPass *pass, IrtTermsVisitor *visitor, double *curvatures);
 
-/* With one factor; and with several, whatever the request's method of quadrature. */
-IrtTermsPass irt_terms_on_grid, irt_terms_by_sampling;
+/* With one factor; with several, where the next function says so; and with any number. */
+IrtTermsPass irt_terms_on_grid, irt_terms_at_nodes, irt_terms_by_sampling;
+
+bool irt_terms_suit_nodes(const IrtRequest *request);
 
 static inline IrtTermsPass *
-irt_terms_pass(const IrtModel *model)
+irt_terms_pass(const IrtRequest *request)
 {
-	return model->n_factors == 1 ? irt_terms_on_grid : irt_terms_by_sampling;
+	return request->model->n_factors == 1  ? irt_terms_on_grid
+		   : irt_terms_suit_nodes(request) ? irt_terms_at_nodes
+										   : irt_terms_by_sampling;
 }
 
 /* So many parameters past a table's last may be read. */

@@ -1,0 +1,322 @@
+/* The scores of subpatterns: their means at each primary node, and the terms of what is left. */
+#include "core/information/nodes.h"
+
+/* A stretch of patterns ends at either. */
+#define MOST_VALUES 2e6
+#define MOST_PATTERNS 32768
+
+/*
+ * These are nearly exact, so it does not matter who shares a subpattern: the share of a posterior
+ * below which a node is left out, and of a row's variance that its terms may leave.
+ */
+#define NEGLIGIBLE 1e-9
+#define TOLERANCE 1e-6
+
+#define NODE_COST 1.0 /* nanoseconds, for one row */
+
+IrtSubpatterns
+irt_subpatterns_new(const IrtPass *pass, const IrtGrid *grid)
+{
+	IrtHost *host = pass->host;
+	const IrtModel *model = grid->model;
+	const int n_patterns = IRT_MIN(pass->binding->data->n_patterns, MOST_PATTERNS);
+	int n_rows[IRT_MAX_FACTORS] = {0}, n_answers[IRT_MAX_FACTORS] = {0};
+	IrtSubpatterns all = {.reader = irt_pattern_reader_new(pass),
+						  .of_pattern =
+							  IRT_NEW_RAW(host, int, (size_t) n_patterns * grid->n_specifics)};
+
+	for (int e = 0; e < model->n_group_items; e++)
+	{
+		const int t = grid->specific_of[e];
+
+		if (t < 0)
+			continue;
+		n_rows[t] += grid->n_primary + 1 + irt_item_n_shape(&model->group_items[e].item);
+		n_answers[t]++;
+		all.most_rows = IRT_MAX(all.most_rows, n_rows[t]);
+		all.most_answers = IRT_MAX(all.most_answers, n_answers[t]);
+	}
+	all.most_rows = IRT_MIN(all.most_rows, irt_points_most_rows(pass)) + 2;
+	all.most = (int) fmin(MOST_VALUES / (double) grid->width / all.most_rows + grid->n_specifics,
+						  n_patterns * grid->n_specifics);
+	while (all.mask < 2 * (size_t) all.most)
+		all.mask = 2 * all.mask + 1;
+	all.places = IRT_NEW_RAW(host, int, all.mask + 1);
+	all.list = IRT_NEW(host, IrtScoredSubpattern, all.most);
+	return all;
+}
+
+/* The place of the subpattern among a pattern's answers, which is added if it is new. */
+static int
+find_subpattern(IrtNodeTerms *job, const IrtScoreTerms *terms, int n_answers, int specific)
+{
+	IrtSubpatterns *all = &job->subpatterns;
+	IrtScoredSubpattern *own = &all->list[all->n];
+	IrtHost *host = job->pass->host;
+	const size_t width = job->grid->width;
+	int n = 0;
+
+	if (!own->answers)
+	{
+		own->answers = IRT_NEW_RAW(host, IrtAnswer, all->most_answers + 1);
+		own->parameters = IRT_NEW_RAW(host, int, all->most_rows);
+		own->marginal = IRT_NEW_RAW(host, double, (1 + all->most_rows) * width);
+		own->means = own->marginal + width;
+	}
+	for (const IrtAnswer *answer = all->reader.answers; answer < all->reader.answers + n_answers;
+		 answer++)
+	{
+		own->answers[n] = *answer;
+		n += job->grid->specific_of[answer->group_item] == specific;
+	}
+
+	const size_t size = n * sizeof(IrtAnswer);
+
+	/* With covariates, each pattern has its own prior. */
+	for (size_t at =
+			 irt_hash_bytes(own->answers, size) + irt_mix((uint64_t) terms->group) + specific;
+		 job->grid->model->n_covariates == 0; at++)
+	{
+		int *place = &all->places[at & all->mask];
+
+		if (*place == 0)
+		{
+			*place = all->n + 1;
+			break;
+		}
+
+		const IrtScoredSubpattern *known = &all->list[*place - 1];
+
+		if (known->specific == specific && known->terms.group == terms->group &&
+			known->n_answers == n && memcmp(known->answers, own->answers, size) == 0)
+			return *place - 1;
+	}
+	own->terms = *terms;
+	own->specific = specific;
+	own->n_answers = n;
+	return all->n++;
+}
+
+double *
+irt_specific_rows(IrtPointScores *scores, int factor, double **of_variance)
+{
+	const int n_factors = scores->request->model->n_factors;
+	const int variance = irt_points_first_latent(scores) + (1 + factor) * n_factors + factor;
+
+	*of_variance =
+		scores->request->map->rows[variance].n > 0 ? irt_points_add_row(scores, variance) : NULL;
+	return scores->rows +
+		   (scores->terms.n_item_rows + factor) * irt_points_stride(scores->n_points);
+}
+
+/* Leaves the specific factor's posterior at each primary node in the slot, and returns its prior.
+ */
+static IrtTrait
+integrate(const IrtNodeTerms *job, IrtNodeSlot *slot, const IrtScoredSubpattern *own)
+{
+	const IrtGrid *grid = job->grid;
+	const IrtSpecificFactor *specific = &grid->specifics[own->specific];
+	const size_t f = (size_t) specific->factor;
+	const double variance =
+		irt_latent_covariance(grid->model, own->terms.group)[f * (grid->model->n_factors + 1)];
+	double mean[IRT_MAX_FACTORS];
+
+	irt_prior_mean(grid->model, own->terms.group,
+				   irt_pass_covariates(job->pass, own->terms.pattern), mean);
+	for (int a = 0; a < own->n_answers; a++)
+		slot->grid_rows[a] =
+			irt_grid_row(grid, own->answers[a].group_item, own->answers[a].category);
+	irt_specific_integrate(grid, specific, mean[f], variance, slot->grid_rows, own->n_answers,
+						   own->marginal, slot->conditional);
+	slot->scores.terms = own->terms;
+	return irt_trait(mean[f], variance);
+}
+
+/* Takes the slot's first n nodes, and adds the rows of the subpattern's items. */
+static double
+score_items(const IrtNodeTerms *job, IrtNodeSlot *slot, const IrtScoredSubpattern *own, int n)
+{
+	const double total = irt_nodes_take(job, slot, n, own->specific);
+
+	for (int a = 0; a < own->n_answers; a++)
+		irt_nodes_add_answer(job, slot, own->answers[a]);
+	return total;
+}
+
+static double
+mean_score(const IrtTrait *prior, double theta)
+{
+	return (theta - prior->mean) * prior->precision;
+}
+
+static double
+variance_score(const IrtTrait *prior, double theta)
+{
+	return (mean_score(prior, theta) * mean_score(prior, theta) - prior->precision) / 2;
+}
+
+/* Sums over as many of the specific factor's nodes at a time as the slot has room for. */
+IRT_VECTORIZED static void
+find_means(const void *argument, int slot_index, int index)
+{
+	const IrtNodeTerms *job = argument;
+	IrtNodeSlot *slot = &job->slots[slot_index];
+	IrtScoredSubpattern *own = &job->subpatterns.list[index];
+	const IrtSpecificFactor *specific = &job->grid->specifics[own->specific];
+	const IrtTrait prior = integrate(job, slot, own);
+	const size_t width = job->grid->width;
+	const int step = job->most_points / (int) width;
+
+	memset(own->means, 0, job->subpatterns.most_rows * width * sizeof(double));
+	for (int first = 0; first < specific->n_nodes; first += step)
+	{
+		const int depth = IRT_MIN(step, specific->n_nodes - first), n = depth * (int) width;
+
+		for (int m = 0; m < n; m++)
+		{
+			slot->nodes[m] = first * (int) width + m;
+			slot->weights[m] = 1;
+		}
+		score_items(job, slot, own, n);
+
+		const size_t n_rows = (size_t) slot->scores.terms.n_rows;
+
+		for (int s = 0; s < depth; s++)
+		{
+			const double *conditional = slot->conditional + (first + s) * width;
+			const double theta = specific->nodes[first + s];
+
+			for (size_t r = 0; r < n_rows; r++)
+			{
+				const double *row = slot->scores.rows + r * irt_points_stride(n) + s * width;
+				double *means = own->means + r * width;
+
+				IRT_SIMD
+				for (size_t q = 0; q < width; q++)
+					means[q] += conditional[q] * row[q];
+			}
+			irt_add_scaled(own->means + n_rows * width, mean_score(&prior, theta), conditional,
+						   width);
+			irt_add_scaled(own->means + (n_rows + 1) * width, variance_score(&prior, theta),
+						   conditional, width);
+		}
+	}
+	own->terms.n_rows = slot->scores.terms.n_rows;
+	memcpy(own->parameters, slot->scores.parameters, own->terms.n_rows * sizeof(int));
+}
+
+/* The terms of the scores less their means, at the slot's first n nodes. */
+IRT_INLINE void
+visit_deviations(const IrtNodeTerms *job, int slot_index, const IrtScoredSubpattern *own,
+				 const IrtTrait *prior, int n)
+{
+	static const IrtPrecision no_factors;
+	IrtNodeSlot *slot = &job->slots[slot_index];
+	IrtPointScores *scores = &slot->scores;
+	const int factor = job->grid->specifics[own->specific].factor, n_rows = own->terms.n_rows;
+	const size_t stride = irt_points_stride(n), width = job->grid->width;
+	const double *theta = slot->theta + factor * stride;
+	double *of_variance;
+
+	scores->terms.weight = score_items(job, slot, own, n);
+	scores->terms.first = IRT_LANES;
+	irt_points_add_latent(scores, &no_factors, NULL, NULL);
+
+	double *of_mean = irt_specific_rows(scores, factor, &of_variance);
+
+	slot->consecutive = false;
+	for (size_t m = 0; m < stride; m++)
+	{
+		const int q = slot->nodes[m] %= (int) width;
+
+		of_mean[m] = mean_score(prior, theta[m]) - own->means[n_rows * width + q];
+		if (of_variance)
+			of_variance[m] = variance_score(prior, theta[m]) - own->means[(n_rows + 1) * width + q];
+	}
+	for (int r = 0; r < n_rows; r++)
+	{
+		irt_nodes_gather(slot, own->means + r * width, scores->scratch);
+		irt_add_scaled(scores->rows + r * stride, -1, scores->scratch, stride);
+	}
+	irt_points_visit(scores, job->grid->n_primary + 1, TOLERANCE, job->blocks.visitor, slot_index);
+}
+
+IRT_VECTORIZED static void
+visit_subpattern(const void *argument, int slot_index, int index)
+{
+	const IrtNodeTerms *job = argument;
+	IrtNodeSlot *slot = &job->slots[slot_index];
+	const IrtScoredSubpattern *own = &job->subpatterns.list[index];
+	const int width = (int) job->grid->width, depth = job->grid->specifics[own->specific].n_nodes;
+	const double *counts = job->blocks.total + job->n_counts + (size_t) index * width;
+	const double total = irt_sum(counts, (size_t) width);
+	const IrtTrait prior = integrate(job, slot, own);
+	double *joint = slot->conditional;
+	int n = 0;
+
+	for (int s = 0; s < depth; s++)
+	{
+		IRT_SIMD
+		for (int q = 0; q < width; q++)
+			joint[s * width + q] *= counts[q];
+	}
+	for (int a = 0; a < own->n_answers; a++)
+		irt_add_scaled(job->blocks.sums[slot_index] + slot->grid_rows[a] * (size_t) width, 1, joint,
+					   (size_t) depth * width);
+	for (int q = 0; q < width; q++)
+	{
+		for (int node = q; node < depth * width; node += width)
+		{
+			slot->nodes[n] = node;
+			slot->weights[n] = joint[node];
+			n += joint[node] > NEGLIGIBLE * total;
+		}
+		if (n > 0 && (q == width - 1 || n + depth > job->most_points))
+		{
+			visit_deviations(job, slot_index, own, &prior, n);
+			n = 0;
+		}
+	}
+}
+
+static double
+subpattern_cost(const IrtNodeTerms *job)
+{
+	return NODE_COST * job->subpatterns.most_rows * (double) job->grid->width *
+		   job->grid->most_depth;
+}
+
+int
+irt_subpatterns_begin(IrtNodeTerms *job, int first, int end)
+{
+	IrtSubpatterns *all = &job->subpatterns;
+	const int n_specifics = job->grid->n_specifics;
+	int pattern = all->first_pattern = first, *place = all->of_pattern;
+
+	if (n_specifics == 0)
+		return end;
+	all->n = 0;
+	memset(all->places, 0, (all->mask + 1) * sizeof(int));
+	for (; pattern < end && pattern - first < MOST_PATTERNS && all->n + n_specifics <= all->most;
+		 pattern++)
+	{
+		IrtScoreTerms terms = {0};
+		const int n_answers = irt_read_pattern(&all->reader, pattern, &terms);
+
+		if (pattern % 1024 == 0)
+			job->pass->host->poll(job->pass->host);
+		for (int t = 0; t < n_specifics; t++)
+			*place++ = find_subpattern(job, &terms, n_answers, t);
+	}
+	irt_terms_run(&job->blocks, all->n, subpattern_cost(job), find_means, job);
+	return pattern;
+}
+
+void
+irt_subpatterns_finish(IrtNodeTerms *job)
+{
+	irt_terms_run(&job->blocks, job->subpatterns.n, 2 * subpattern_cost(job), visit_subpattern,
+				  job);
+	memset(job->blocks.total + job->n_counts, 0,
+		   job->subpatterns.n * job->grid->width * sizeof(double));
+}
