@@ -130,11 +130,32 @@ needed_step(const Survey *survey, const double *axis)
 	return 2 * M_PI * y / (exponent + y * y * precision / 2);
 }
 
+/* Shapes that are being estimated follow the persons, so nodes need only span what they hold. */
+static double
+end_of_shapes(const Survey *survey, int side)
+{
+	double end = -INFINITY;
+
+	for (int g = 0; g < survey->model->n_groups; g++)
+	{
+		const IrtTrait trait = irt_trait_population(survey->model, g, 0);
+
+		end = fmax(end,
+				   side * trait.mean +
+					   trait.sd * irt_mixture_reach(trait.shape, survey->accuracy->radius, side));
+	}
+	return side * end;
+}
+
 static double
 needed_radius(const Survey *survey, const IrtQuadrature *quadrature)
 {
 	double radius = 0;
 
+	if (survey->model->shape_basis)
+		return fabs(quadrature->duals[0][0]) *
+			   fmax(end_of_shapes(survey, 1) - quadrature->centre[0],
+					quadrature->centre[0] - end_of_shapes(survey, -1));
 	for (int i = 0; i < survey->n; i++)
 		for (int g = 0; g < survey->model->n_groups; g++)
 		{
@@ -329,6 +350,8 @@ irt_quadrature_update(IrtHost *host, const IrtModel *model, const IrtAccuracy *a
 		*quadrature =
 			(IrtQuadrature){.exponent = accuracy->exponent, .n_points = accuracy->n_points};
 		memcpy(quadrature->centre, centre, sizeof centre);
+		if (model->shape_basis)
+			quadrature->centre[0] = (end_of_shapes(&survey, -1) + end_of_shapes(&survey, 1)) / 2;
 		order_factors(model, quadrature);
 		choose_axes(host, &survey, quadrature);
 		quadrature->radius = needed_radius(&survey, quadrature);

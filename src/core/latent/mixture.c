@@ -117,18 +117,25 @@ irt_mixture_log_bound(const IrtShape *shape, double z, int side)
 }
 
 double
-irt_mixture_radius(const IrtShape *shape, double sds)
+irt_mixture_reach(const IrtShape *shape, double sds, int side)
 {
-	double radius = sds;
+	double reach = sqrt(fmax(sds * sds + 2 * log(NORMAL_SHARE), 0));
 
 	for (int k = 0; k < shape->n; k++)
 	{
 		const double square = sds * sds + 2 * log(shape->weights[k] / shape->total);
 
 		if (square > 0)
-			radius = fmax(radius, (fabs(k - shape->mean) + IRT_KNOT_SD * sqrt(square)) / shape->sd);
+			reach =
+				fmax(reach, (side * (k - shape->mean) + IRT_KNOT_SD * sqrt(square)) / shape->sd);
 	}
-	return radius;
+	return reach;
+}
+
+double
+irt_mixture_radius(const IrtShape *shape, double sds)
+{
+	return fmax(sds, fmax(irt_mixture_reach(shape, sds, -1), irt_mixture_reach(shape, sds, 1)));
 }
 
 double

@@ -33,7 +33,10 @@ irt_mixture_precision(const IrtShape *shape)
 	return shape->sd * shape->sd / (IRT_KNOT_SD * IRT_KNOT_SD);
 }
 
-/* How far from 0 one must go to leave out as little as `sds` SDs leave of a normal density. */
+/* How far one must go to the side of -1 or 1 to leave out as little as `sds` leave of a normal. */
+double irt_mixture_reach(const IrtShape *shape, double sds, int side);
+
+/* That to either side, and at least `sds`. */
 double irt_mixture_radius(const IrtShape *shape, double sds);
 
 double irt_mixture_cdf(const IrtShape *shape, double z);
