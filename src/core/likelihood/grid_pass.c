@@ -377,7 +377,7 @@ count_products(const Work *work, int first)
 	const IrtProductSums sums = {&slot->loglik, work->job->counting ? slot->counts : NULL,
 								 slot->total};
 	double weights[IRT_PRODUCTS_AT_ONCE];
-	bool clear = has_products(work) && !work->job->shape_scores;
+	bool clear = has_products(work) && !work->job->pass->request->shape_information;
 
 	while (clear && first < work->end)
 	{
