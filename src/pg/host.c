@@ -62,7 +62,7 @@ _PG_init(void)
 static void *
 allocate(IrtHost *host, size_t size)
 {
-	if (host->used + size > max_memory_kb * KILOBYTE)
+	if (host->used + size > host->limit)
 		ereport(ERROR,
 				(errcode(ERRCODE_CONFIGURATION_LIMIT_EXCEEDED),
 				 errmsg("this call needs more memory than irt.max_memory (%d kB)", max_memory_kb),
@@ -107,6 +107,7 @@ pg_host_init(IrtHost *host)
 	host->context = CurrentMemoryContext;
 	host->threads = IsParallelWorker() ? 1 : Min(max_parallel_workers_per_gather + 1, allowed);
 	host->used = 0;
+	host->limit = max_memory_kb * KILOBYTE;
 	host->top = NULL;
 	host->spares = NULL;
 	host->error.status = IRT_OK;

@@ -35,7 +35,8 @@ test_host(void)
 	return (IrtHost){.allocate = test_host_allocate,
 					 .free = test_host_free,
 					 .poll = test_host_poll,
-					 .threads = 1};
+					 .threads = 1,
+					 .limit = SIZE_MAX};
 }
 
 #endif

@@ -40,7 +40,7 @@ free_spares(IrtHost *host)
 }
 
 /* A fit asks for the same sizes in every pass. Another request clears the spares away, unless it is
- * slight beside all that is held. */
+ * slight beside all that is held, and fits beside them. */
 static struct IrtAllocation *
 obtain(IrtHost *host, size_t bytes)
 {
@@ -52,7 +52,7 @@ obtain(IrtHost *host, size_t bytes)
 			*link = spare->below;
 			return spare;
 		}
-	if (bytes >= LEAST_SPARE && bytes >= host->used / 32)
+	if ((bytes >= LEAST_SPARE && bytes >= host->used / 32) || host->used + bytes > host->limit)
 		free_spares(host);
 
 	struct IrtAllocation *allocation = host->allocate(host, bytes);

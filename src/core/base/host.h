@@ -52,7 +52,8 @@ typedef struct IrtHost
 	void *context; /* the callbacks' own */
 	int threads;   /* at least 1 */
 
-	size_t used; /* bytes held now, for allocate() to check against a limit */
+	size_t used;  /* bytes held now */
+	size_t limit; /* that allocate() holds them to */
 	IrtMark top;
 	IrtMark spares; /* large blocks, released but kept for the next pass to reuse */
 	IrtError error;

@@ -35,6 +35,14 @@
 
 #define ROWS_PER_POLL 128
 
+/*
+ * Errors take at most this many times a matrix and a table of the items' information by node, and
+ * these bytes. That only decides whether to try their memory out, which takes so many patterns.
+ */
+#define MOST_COPIES 5
+#define MOST_BUFFERS 1e8
+#define TRIAL_PATTERNS 200.0
+
 typedef struct Estimation
 {
 	IrtMaximum maximum;
@@ -68,40 +76,6 @@ static bool
 is_sandwich(const IrtObjective *objective, const IrtFitOptions *options)
 {
 	return objective->source->margins->clusters.n > 0 || options->weighting == IRT_SAMPLING_WEIGHTS;
-}
-
-/* The values that irt_terms_on_grid() tabulates: derivatives, log-probabilities and counts. */
-static size_t
-table_values(const IrtModel *model, const IrtQuadrature *quadrature)
-{
-	size_t n_rows = 0;
-
-	for (int e = 0; model->n_factors == 1 && e < model->n_group_items; e++)
-	{
-		const IrtItem *item = &model->group_items[e].item;
-
-		if (irt_group_item_estimated(&model->group_items[e]))
-			n_rows += (size_t) item->n_categories * (irt_item_n_parameters(item) + 2);
-	}
-	return n_rows * irt_quadrature_size(model, quadrature) / IRT_MAX(quadrature->interpolated, 1);
-}
-
-void
-irt_errors_require_memory(const IrtObjective *objective, const IrtFitOptions *options)
-{
-	const IrtModel *model = objective->model;
-	const size_t n = (size_t) objective->map->n_free;
-	const size_t matrix = is_by_clusters(objective, options) ? 0 : n * n,
-				 tables = table_values(model, &objective->quadrature);
-	const IrtMark mark = irt_mark(objective->host);
-
-	/* A sandwich has a second matrix in the pass, and a third once the tables are gone. */
-	if (options->se != IRT_SE_NONE)
-		irt_alloc_raw(objective->host,
-					  is_sandwich(objective, options) ? 2 * matrix + IRT_MAX(matrix, tables)
-													  : matrix + tables,
-					  sizeof(double));
-	irt_release(objective->host, mark);
 }
 
 /*
@@ -140,12 +114,14 @@ points_per_pattern(const IrtSetup *setup)
 }
 
 static bool
-ask(Estimation *job, const IrtSetup *setup, bool sandwich)
+ask(Estimation *job, const IrtSetup *setup, double fraction)
 {
 	const IrtObjective *objective = job->maximum.objective;
+	const bool sandwich = is_sandwich(objective, setup->options);
 	IrtRequest request =
 		irt_objective_request(objective, sandwich ? IRT_ASK_SANDWICH : IRT_ASK_OBSERVED);
 
+	request.fraction = fraction;
 	request.model = job->joint.model;
 	request.map = job->joint.map;
 	request.by_item = job->joint.n_clusters > 0;
@@ -374,31 +350,98 @@ free_covariance(const Estimation *job)
 }
 
 static bool
+has_too_many_latent(const IrtObjective *objective, const IrtFitOptions *options)
+{
+	const IrtParameterMap *map = objective->map;
+
+	return is_by_clusters(objective, options) &&
+		   map->n_free - map->first_free[objective->model->n_group_items] >
+			   IRT_MAX_AUTO_LATENT_PARAMETERS;
+}
+
+static bool
+find_joint(Estimation *job, const IrtSetup *setup)
+{
+	job->anchors = irt_anchor_errors(&job->maximum, setup);
+	return irt_joint_new(&job->maximum, is_by_clusters(job->maximum.objective, setup->options),
+						 job->anchors.covariances, &job->joint);
+}
+
+static bool
+may_lack_memory(const IrtObjective *objective, const IrtFitOptions *options, double n_nodes)
+{
+	const IrtParameterMap *map = objective->map;
+	const int n_items = objective->model->n_group_items;
+	const double n = is_by_clusters(objective, options)
+						 ? IRT_AUTO_OBSERVED_PARAMETERS + map->n_free - map->first_free[n_items]
+						 : map->n_free;
+	const double n_values = n * n + (double) map->first_pair[n_items] * n_nodes;
+
+	return (double) objective->host->used + MOST_BUFFERS + MOST_COPIES * n_values * sizeof(double) >
+		   (double) objective->host->limit;
+}
+
+typedef struct MemoryTrial
+{
+	const IrtSetup *setup;
+	int n_nodes; /* the most so far */
+} MemoryTrial;
+
+static void
+try_memory(const IrtSearch *search, void *observer)
+{
+	MemoryTrial *trial = observer;
+	const IrtObjective *objective = &search->objective;
+	const IrtSetup *setup = trial->setup;
+	const int n_nodes = irt_quadrature_size(objective->model, &objective->quadrature) /
+						IRT_MAX(objective->quadrature.interpolated, 1);
+
+	if (n_nodes <= trial->n_nodes || has_too_many_latent(objective, setup->options) ||
+		!may_lack_memory(objective, setup->options, n_nodes))
+		return;
+	trial->n_nodes = n_nodes;
+
+	const IrtMark mark = irt_mark(objective->host);
+	IrtSearch copy = *search;
+
+	/* A question would move the pooled prior's centres, and with them the last bits of the fit. */
+	copy.objective.pooling = NULL;
+
+	Estimation job = {.maximum = irt_maximum(&copy)};
+
+	/* A question that so few persons cannot answer is no fault of the data. */
+	if (find_joint(&job, setup) &&
+		ask(&job, setup, fmin(1, TRIAL_PATTERNS / (double) setup->margins->n_patterns)) &&
+		job.stats.meat)
+		irt_alloc_raw(objective->host, job.n * job.n, sizeof(double)); /* for make_sandwich() */
+	irt_release(objective->host, mark);
+}
+
+void
+irt_errors_require_memory(IrtSearch *search, const IrtSetup *setup)
+{
+	if (setup->options->se == IRT_SE_NONE)
+		return;
+	search->observe = try_memory;
+	search->observer = IRT_COPY(setup->host, MemoryTrial, &(MemoryTrial){setup}, 1);
+}
+
+static bool
 estimate(Estimation *job, const IrtSetup *setup, IrtFit *fit, const char **method)
 {
 	const IrtMaximum *maximum = &job->maximum;
-	const IrtModel *model = maximum->model;
-	const int n = maximum->map->n_free;
 	const bool clustered = setup->margins->clusters.n > 0;
 	const bool sandwich = is_sandwich(maximum->objective, setup->options);
 	const bool by_clusters = is_by_clusters(maximum->objective, setup->options);
 
 	if (maximum->host->progress)
 		maximum->host->progress(maximum->host, "irt_fit: standard errors");
-	if (by_clusters &&
-		n - maximum->map->first_free[model->n_group_items] > IRT_MAX_AUTO_LATENT_PARAMETERS)
+	if (has_too_many_latent(maximum->objective, setup->options))
 	{
 		fit->no_errors = "the model has too many latent and shared parameters";
 		return true;
 	}
-
-	IrtJoint joint;
-
-	job->anchors = irt_anchor_errors(maximum, setup);
-	if (!irt_joint_new(maximum, by_clusters, job->anchors.covariances, &joint))
-		return false;
-	job->joint = joint;
-	if (!ask(job, setup, sandwich))
+	if (!find_joint(job, setup) || !ask(job, setup, 1))
 		return false;
 	if (!find_covariance(job))
 	{

@@ -10,11 +10,11 @@
 bool irt_errors_check(IrtHost *host, const IrtFitOptions *options, const IrtParameterMap *map);
 
 /*
- * Standard errors come last and can need more memory than the search. This asks the host for the
- * least that they will take on the objective's nodes, and gives it back untouched. A host without
- * that much does not return, so no search is wasted.
+ * Standard errors come last and can need more memory than the search. Where that may be near the
+ * host's limit, this has the search try their steps on a few persons: at its start, and whenever
+ * steeper items call for more nodes. A host without that much does not return. No result changes.
  */
-void irt_errors_require_memory(const IrtObjective *objective, const IrtFitOptions *options);
+void irt_errors_require_memory(IrtSearch *search, const IrtSetup *setup);
 
 /*
  * Makes the setup's reported model from the search's, with its errors. Fills in the fit's

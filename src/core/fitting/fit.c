@@ -35,7 +35,6 @@ search_finely(IrtSearch *search, const IrtFitOptions *options, int max_iteration
 	bool again = true;
 
 	irt_accuracy_set(&search->objective, false);
-	irt_errors_require_memory(&search->objective, options);
 	if (!irt_search_learn_priors(search, max_iterations))
 		return false;
 	while (again)
@@ -129,6 +128,7 @@ irt_estimate_setup(IrtSource *source, IrtSetup *setup, const IrtEarlier *earlier
 					   .earlier = earlier,
 					   .weight_scale = setup->weight_scale,
 					   .fraction = 1};
+	irt_errors_require_memory(search, setup);
 	if (!irt_search_roughly(search, setup, max_iterations) ||
 		(options->smooth && !irt_smooth_search(search, setup, max_iterations)) ||
 		!search_finely(search, options, max_iterations, summary))

@@ -117,12 +117,15 @@ answer(IrtSource *source, IrtHost *host, const IrtRequest *request, IrtStats *st
 	void (*const integrate)(const IrtPass *) =
 		irt_asks_matrix(request->question) ? irt_pass_observed : irt_pass_run;
 	const IrtMark mark = irt_mark(host);
+	const IrtData *part = binding.data;
 
 	irt_stats_clear(stats);
+	if (irt_asks_matrix(request->question) && request->fraction < 1)
+		part = irt_data_sample(host, part, request->fraction);
 	if (request->clusters.n > 0)
+		part = irt_data_of_clusters(host, part, &request->clusters);
+	if (part != binding.data)
 	{
-		const IrtData *part = irt_data_of_clusters(host, binding.data, &request->clusters);
-
 		if (part->n_patterns == 0)
 		{
 			irt_release(host, mark);

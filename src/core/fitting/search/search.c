@@ -244,6 +244,8 @@ begin_iteration(IrtSearch *search)
 	char state[64];
 
 	irt_objective_write(&search->objective, search->at.x);
+	if (search->observe)
+		search->observe(search, search->observer);
 	if (!host->progress)
 		return;
 	(void) snprintf(state, sizeof state, "irt_fit: iteration %d, loglik %.3f", search->iterations,

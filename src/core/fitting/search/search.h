@@ -17,6 +17,10 @@ typedef struct IrtSearch
 	IrtLbfgs *lbfgs;
 	int iterations;
 	bool warm; /* it begins at another fit's estimates, which tell that fit's pooled prior */
+
+	/* Optional: sees the search before each iteration. */
+	void (*observe)(const struct IrtSearch *search, void *observer);
+	void *observer;
 } IrtSearch;
 
 /* Starts at the model's values, once the objective's inputs are set. The search must stay put. */
