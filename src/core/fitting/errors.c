@@ -362,9 +362,14 @@ has_too_many_latent(const IrtObjective *objective, const IrtFitOptions *options)
 static bool
 find_joint(Estimation *job, const IrtSetup *setup)
 {
+	IrtJoint joint;
+
 	job->anchors = irt_anchor_errors(&job->maximum, setup);
-	return irt_joint_new(&job->maximum, is_by_clusters(job->maximum.objective, setup->options),
-						 job->anchors.covariances, &job->joint);
+	if (!irt_joint_new(&job->maximum, is_by_clusters(job->maximum.objective, setup->options),
+					   job->anchors.covariances, &joint))
+		return false;
+	job->joint = joint;
+	return true;
 }
 
 static bool
