@@ -13,6 +13,9 @@
 #define HEADROOM 0.95
 #define SLACK 1.12
 
+/* In SDs of a normal trait. A shape's many curves each leave out as much as that one does. */
+#define SHAPE_MARGIN 0.3
+
 /* Over this many logits, eight values give an item's curves to about 1e-5. */
 #define INTERPOLATED_LOGITS 3.5
 #define WIDEST_INTERPOLATED 1.2 /* in SDs */
@@ -142,7 +145,8 @@ end_of_shapes(const Survey *survey, int side)
 
 		end = fmax(end,
 				   side * trait.mean +
-					   trait.sd * irt_mixture_reach(trait.shape, survey->accuracy->radius, side));
+					   trait.sd * irt_mixture_reach(trait.shape,
+													survey->accuracy->radius + SHAPE_MARGIN, side));
 	}
 	return side * end;
 }
