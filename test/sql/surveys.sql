@@ -97,7 +97,7 @@ FROM (SELECT irt_fit(irt_collect(pattern, 1, NULL, NULL, school, stratum)) AS mo
       FROM pupils OFFSET 0) f,
      LATERAL (VALUES ('form', irt_form(model, '{1, 2}')), ('rescale', irt_rescale(model, 2, 1)), ('latent', irt_with_latent(model, 1, 2)),
                      ('density', irt_with_density(model, '{0, 1, 2}', '{3, 2, 1}')), ('merge', irt_merge(irt_form(simple, '{1}'), model)),
-                     ('anchored', irt_fit(data, fixed => irt_form(model, '{1, 2, 3}'))),
+                     ('anchored', irt_fit(data, fixed => irt_form(model, '{1, 2, 3}'))), ('update', irt_update(irt_form(model, '{1, 2, 3}'), data)),
                      ('text', irt_form(model, '{1, 2}')::text::irt_model)) v (name, derived),
      irt_parameters(derived)
 WHERE parameter = 'slope' GROUP BY name ORDER BY name;

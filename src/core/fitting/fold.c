@@ -364,6 +364,7 @@ irt_update_fold(const IrtUpdate *update)
 	gather_constants(update, model);
 	gather_populations(update, model);
 	model->scale_error = gather_scale_error(update, model);
+	model->inherited_df = base->inherited_df;
 	model->fit = gather_summary(update, n_joined);
 	return model;
 }
