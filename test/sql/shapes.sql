@@ -136,6 +136,9 @@ FROM by_group;
 SELECT irt_fit(data, latent => 'bumpy') FROM chunks;
 SELECT irt_fit(data, latent => 'smooth', factors => '{"x": [1, 2, 3, 4], "y": [5, 6, 7, 8]}') FROM chunks;
 SELECT irt_fit(irt_responses(person, item, response, 1, g, ARRAY[person % 2]::float8[]), latent => 'smooth') FROM grouped;
+SELECT severity, message
+FROM (SELECT irt_responses(person, item, response, 1, NULL, ARRAY[person % 2]::float8[]) AS data FROM grouped) d, irt_findings(irt_fit(data), data)
+WHERE kind = 'normality';
 SELECT irt_fit(irt_responses(person, item, response, 1, person % 51), latent => 'smooth') FROM grouped;
 SELECT irt_with_density(bank, '{0, 1}', '{1}') FROM models;
 SELECT irt_with_density(bank, '{0, 1}', '{1, -1}') FROM models;

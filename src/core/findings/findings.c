@@ -218,8 +218,11 @@ check_normality(IrtFindings *findings)
 	const IrtMark mark = irt_mark(host);
 	IrtNormality test;
 
-	if (!findings->thorough && (data->n_groups > MOST_GROUPS_FOR_NORMALITY ||
-								findings->model->n_items > MOST_ITEMS_FOR_NORMALITY))
+	if (data->n_covariates > 0)
+		irt_omit(findings, "normality", "The shape of the trait",
+				 "it cannot be estimated beside covariates. Check a fit without them.");
+	else if (!findings->thorough && (data->n_groups > MOST_GROUPS_FOR_NORMALITY ||
+									 findings->model->n_items > MOST_ITEMS_FOR_NORMALITY))
 		irt_omit(findings, "normality", "The shape of the trait",
 				 "too costly for so many items or groups. Pass thorough => true.");
 	else if (!irt_test_normality(host, findings->model, data, findings->check.weighting, &test))
@@ -482,7 +485,7 @@ irt_gather_findings(IrtHost *host, const IrtModel *model, const IrtData *given,
 	{
 		check_items(findings);
 		check_model(findings);
-		if (model->fit && !model->shapes && model->n_factors == 1 && data->n_covariates == 0)
+		if (model->fit && !model->shapes && model->n_factors == 1)
 			check_normality(findings);
 		check_dependence(findings);
 		if (data->grouped && data->n_groups > 1)
