@@ -183,3 +183,16 @@ SELECT irt_form(easy, '{1,9}') FROM forms;
 SELECT irt_form(easy, '{}') FROM forms;
 SELECT irt_merge(easy, model) FROM forms, grouped;
 SELECT e.* FROM years, irt_equate(base, new) e;
+
+-- A small second year's items keep the error of their link once they are merged, and the first year's items gain none.
+CREATE TABLE grown AS
+SELECT first, second, irt_merge(first, second)::jsonb::irt_model AS bank, irt_simulate_data(irt_with_latent(truth, 1, 1), 1000, 3) AS third
+FROM (SELECT irt_bank(i, irt_rasch(sin(i))) AS truth FROM generate_series(1, 20) i) t,
+     irt_fit(irt_simulate_data(irt_form(truth, '{1, 2, 3, 4, 5, 6, 7, 8, 9, 10}'), 2000, 1), 'rasch') first,
+     irt_fit(irt_simulate_data(irt_form(truth, ARRAY(SELECT generate_series(8, 20))), 200, 2), fixed => first) second;
+SELECT year, (SELECT abs(a.se / b.se - 1) < 0.01
+              FROM irt_latent(irt_fit(third, fixed => irt_form(bank, anchors))) a JOIN irt_latent(irt_fit(third, fixed => irt_form(own, anchors))) b USING (parameter)
+              WHERE parameter = 'mean') AS fixed_as_on_own_fit,
+       abs((irt_link(bank, alone, anchors => anchors)).intercept_se / (irt_link(own, alone, anchors => anchors)).intercept_se - 1) < 0.05 AS linked_as_to_own_fit
+FROM grown, irt_fit(third, 'rasch') alone,
+     LATERAL (VALUES (1, first, ARRAY[1, 2, 3, 4, 5, 6]), (2, second, ARRAY[11, 12, 13, 14, 15, 16, 17, 18])) v (year, own, anchors);

@@ -104,17 +104,25 @@ as_moves(const IrtAnchors *anchors, int side, IrtLinking linking, IrtLineError e
 	return irt_line_error_moved(error, 1 / unit->sd, -unit->mean / unit->sd);
 }
 
+/* What one model's items share, where they have this error of a link to its scale. */
 static IrtLineError
-shared_error(IrtHost *host, const IrtAnchors *anchors, int side, IrtLinking linking)
+shared_error(IrtHost *host, const IrtAnchors *anchors, int side, IrtLinking linking,
+			 const double link_se[2])
 {
-	return as_moves(anchors, side, linking, irt_line_error_of(host, anchors->models[side]));
+	double link[4] = {0};
+
+	irt_scale_error_add_link(anchors->models[side], link_se, link);
+	return as_moves(anchors, side, linking,
+					irt_line_error_sum(irt_line_error_of(host, anchors->models[side]), 1,
+									   (IrtLineError){link[0], link[1], link[3]}));
 }
 
 static void
 add_side(Summary *summary, const IrtAnchor *anchor, int side, IrtLinking linking, Gaps *gaps)
 {
 	const IrtTrait *unit = &summary->anchors->population;
-	const IrtLineError shared = shared_error(summary->host, summary->anchors, side, linking);
+	const IrtLineError shared =
+		shared_error(summary->host, summary->anchors, side, linking, anchor->sides[side]->link_se);
 	const IrtLinking from = summary->to_base = side == 1 ? linking : (IrtLinking){1, 0};
 	const IrtLinking moved[] = {
 		{from.slope, from.intercept + STEP * unit->sd},
@@ -500,7 +508,14 @@ irt_link_error(IrtHost *host, const IrtAnchors *anchors, IrtLinkMethod method, I
 						  trimming * irt_dot(stretch, towards, 2)};
 
 	for (int side = 0; side < 2; side++)
-		error = irt_line_error_sum(error, 1, shared_error(host, anchors, side, linking));
+	{
+		double link_se[2] = {0};
+
+		for (const IrtAnchor *anchor = anchors->list; anchor < anchors->list + anchors->n; anchor++)
+			if (anchor->weight > 0)
+				irt_add_scaled(link_se, 1.0 / n_kept, anchor->sides[side]->link_se, 2);
+		error = irt_line_error_sum(error, 1, shared_error(host, anchors, side, linking, link_se));
+	}
 	if (held)
 		error.both = error.stretch = 0;
 	return irt_line_error_moved(error, anchors->population.sd, anchors->population.mean);

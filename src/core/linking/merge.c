@@ -228,6 +228,7 @@ adopt(IrtHost *host, const IrtModel *base, const IrtModel *fresh, IrtGroupItem g
 							"model",
 							irt_key_text(host, key), irt_key_text(host, group));
 	}
+	irt_scale_error_set_link(host, base, fresh, &group_item);
 	*adopted = (IrtKeyedGroupItem){key, group_item};
 	return true;
 }

@@ -363,6 +363,9 @@ read_sections(Decoder *decoder, IrtReader *sections, IrtModel *model)
 	}
 	if (irt_reader_left(&sections[SECTION_INHERITED_DF]) > 0)
 		model->inherited_df = irt_read_count(&sections[SECTION_INHERITED_DF], IRT_MAX_CLUSTERS);
+	if (irt_reader_left(&sections[SECTION_LINK_SE]) > 0)
+		for (int i = 0; i < 2 * model->n_group_items; i++)
+			model->group_items[i / 2].link_se[i % 2] = irt_read_double(&sections[SECTION_LINK_SE]);
 	model->terms = irt_terms_read(&sections[SECTION_TERMS], model->n_covariates);
 	if (irt_reader_left(&sections[SECTION_REGRESSION_ERROR]) > 0)
 		model->regression_error = irt_read_doubles(&sections[SECTION_REGRESSION_ERROR],

@@ -184,6 +184,17 @@ write_specification(IrtWriter *writer, const IrtSpecification *specification)
 }
 
 static void
+write_link_errors(IrtWriter *writer, const IrtModel *model)
+{
+	bool any = false;
+
+	for (int e = 0; e < model->n_group_items; e++)
+		any |= model->group_items[e].link_se[0] + model->group_items[e].link_se[1] > 0;
+	for (int e = 0; any && e < model->n_group_items; e++)
+		irt_write_numbers(writer, model->group_items[e].link_se, 2);
+}
+
+static void
 write_header(IrtWriter *writer, const IrtModel *model)
 {
 	IrtWriter sections[N_MODEL_SECTIONS];
@@ -225,6 +236,7 @@ write_header(IrtWriter *writer, const IrtModel *model)
 	irt_terms_write(&sections[SECTION_TERMS], model->terms, model->n_covariates);
 	irt_write_numbers(&sections[SECTION_REGRESSION_ERROR], model->regression_error,
 					  irt_regression_error_size(model));
+	write_link_errors(&sections[SECTION_LINK_SE], model);
 	irt_write_header(writer, sections, N_MODEL_SECTIONS);
 }
 

@@ -40,6 +40,7 @@ enum
 	SECTION_TERMS,            /* a key for each covariate */
 	SECTION_REGRESSION_ERROR, /* every value */
 	SECTION_INHERITED_DF,
+	SECTION_LINK_SE, /* two values for each group item */
 	N_MODEL_SECTIONS
 };
 

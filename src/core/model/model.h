@@ -41,6 +41,7 @@ typedef struct IrtGroupItem
 	bool *fixed;                  /* by parameter, or NULL; read it with the functions below */
 	double *covariance;           /* of item.parameters, with zeros for fixed ones; or NULL */
 	const IrtMapRow *constraints; /* by parameter, or NULL */
+	double link_se[2];            /* of an item that was merged into a bank: see scale_error.h */
 } IrtGroupItem;
 
 /* False for an item whose parameters were all given: an anchor, or an item of a bank. */

@@ -66,6 +66,40 @@ irt_scale_error(IrtHost *host, const IrtModel *model)
 	return error;
 }
 
+void
+irt_scale_error_add_link(const IrtModel *model, const double link_se[2], double *error)
+{
+	const double *population = irt_population(model, model->reference_group);
+	const double mean = population[0], stretch = link_se[1] * link_se[1];
+
+	if (model->n_factors > 1)
+		return;
+	error[0] += link_se[0] * link_se[0] * population[1] + mean * mean * stretch;
+	error[1] -= mean * stretch;
+	error[2] -= mean * stretch;
+	error[3] += stretch;
+}
+
+void
+irt_scale_error_set_link(IrtHost *host, const IrtModel *bank, const IrtModel *source,
+						 IrtGroupItem *group_item)
+{
+	if (bank->n_factors > 1 || !group_item->covariance)
+		return;
+
+	const double *population = irt_population(bank, bank->reference_group);
+	double *excess = irt_scale_error(host, source);
+
+	irt_scale_error_add_link(source, group_item->link_se, excess);
+	irt_add_scaled(excess, -1, irt_scale_error(host, bank), 4);
+
+	const double variances[] = {
+		irt_quadratic_form(excess, (double[]){1, population[0]}, 2) / population[1], excess[3]};
+
+	for (int i = 0; i < 2; i++)
+		group_item->link_se[i] = fmin(sqrt(fmax(variances[i], 0)), IRT_MAX_PARAMETER);
+}
+
 static void
 add_to_covariance(double *covariance, size_t n, const double *added)
 {

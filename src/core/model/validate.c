@@ -140,7 +140,9 @@ validate_group_item(IrtHost *host, const IrtModel *model, const IrtGroupItem *gr
 		return INVALID(host, "Give every item a slope for each factor, with 0 where it has none.",
 					   "the number of slopes is %d, but the number of factors is %d",
 					   item->n_factors, model->n_factors);
-	if (!irt_item_validate(host, item) || !validate_range(host, &group_item->n, 1, 0, DBL_MAX, "n"))
+	if (!irt_item_validate(host, item) ||
+		!validate_range(host, &group_item->n, 1, 0, DBL_MAX, "n") ||
+		!validate_range(host, group_item->link_se, 2, 0, IRT_MAX_PARAMETER, "link_se"))
 		return false;
 
 	const int n = irt_item_n_parameters(item);

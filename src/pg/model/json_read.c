@@ -217,7 +217,7 @@ read_group_item(IrtHost *host, PgJson object, Groups groups)
 	object.what = psprintf("item \"%s\" of an %s", pg_key_to_cstring(key), object.what);
 	object.name = NULL;
 	pg_json_allow_fields(object, FIELDS("item", "group", ITEM_FIELDS, "n", "regularized", "fixed",
-										"constraints", "covariance"));
+										"constraints", "covariance", "link_se"));
 
 	const PgJson group = pg_json_field(object, "group");
 	IrtGroupItem group_item = {.item = read_item(host, object)};
@@ -229,6 +229,8 @@ read_group_item(IrtHost *host, PgJson object, Groups groups)
 	group_item.fixed = optional_flags(host, pg_json_field(object, "fixed"), n);
 	group_item.constraints = optional_constraints(host, pg_json_field(object, "constraints"), n);
 	group_item.covariance = optional_triangle(host, pg_json_field(object, "covariance"), n);
+	if (pg_json_present(pg_json_field(object, "link_se")))
+		pg_json_doubles(pg_json_field(object, "link_se"), group_item.link_se, 2);
 	return (IrtKeyedGroupItem){key, group_item};
 }
 

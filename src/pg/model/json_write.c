@@ -117,6 +117,8 @@ put_group_item(StringInfo out, const IrtModel *model, const IrtGroupItem *group_
 	put_constraints(out, "constraints", group_item->constraints, n);
 	pg_json_put_bools(out, "unseen", group_item->item.unseen, group_item->item.n_categories);
 	put_triangle(out, "covariance", group_item->covariance, n);
+	if (group_item->link_se[0] + group_item->link_se[1] > 0)
+		pg_json_put_doubles(out, "link_se", group_item->link_se, 2);
 	pg_json_close(out, '}');
 }
 

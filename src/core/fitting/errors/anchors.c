@@ -99,6 +99,21 @@ share_of_scale_error(const IrtMaximum *maximum, const IrtAnchorErrors *anchors)
 	return pow(sum / total, 2);
 }
 
+/* Anchors that came into a bank at different times are taken to have come by one chain of links. */
+static void
+add_link_error(const IrtMaximum *maximum, const IrtSetup *setup, double *scale_error)
+{
+	double mean[2] = {0}, total = 0;
+
+	for (int e = 0; e < maximum->model->n_group_items; e++)
+		total += find_anchor(setup, e) ? maximum->model->group_items[e].n : 0;
+	for (int e = 0; total > 0 && e < maximum->model->n_group_items; e++)
+		if (find_anchor(setup, e))
+			irt_add_scaled(mean, maximum->model->group_items[e].n / total,
+						   find_anchor(setup, e)->link_se, 2);
+	irt_scale_error_add_link(setup->options->fixed, mean, scale_error);
+}
+
 /* The largest variance of one shift or stretch that any of the base's groups has. */
 static double
 largest_of_groups(const IrtModel *base, int row)
@@ -188,6 +203,8 @@ irt_anchor_errors(const IrtMaximum *maximum, const IrtSetup *setup)
 
 	for (int i = 0; i < size * size; i++)
 		anchors.scale_error[i] *= share;
+	if (model->n_factors == 1)
+		add_link_error(maximum, setup, anchors.scale_error);
 	for (int i = 0; i < size; i++)
 	{
 		double *variance = &anchors.scale_error[i * size + i];
