@@ -165,14 +165,16 @@ irt_form_add_expected(IrtHost *host, const IrtForm *form, const IrtItem *item, c
 	IrtItemMoments *moments = IRT_NEW_RAW(host, IrtItemMoments, (size_t) n * nodes.n);
 
 	host->poll(host);
-	for (int i = 0; i < n * nodes.n; i++)
-		etas[i] = shift + slope * thetas[i / nodes.n] + spread * nodes.z[i % nodes.n];
+	for (int q = 0; q < n; q++)
+		for (int k = 0; k < nodes.n; k++)
+			etas[q * nodes.n + k] = shift + slope * thetas[q] + spread * nodes.z[k];
 	irt_item_moments(item, etas, n * nodes.n, moments);
-	for (int i = 0; i < n * nodes.n; i++)
-	{
-		expected[i / nodes.n] += nodes.weights[i % nodes.n] * moments[i].expected;
-		rise[i / nodes.n] += nodes.weights[i % nodes.n] * slope * moments[i].derivative;
-	}
+	for (int q = 0; q < n; q++)
+		for (int k = 0; k < nodes.n; k++, moments++)
+		{
+			expected[q] += nodes.weights[k] * moments->expected;
+			rise[q] += nodes.weights[k] * slope * moments->derivative;
+		}
 	irt_release(host, mark);
 }
 

@@ -71,31 +71,38 @@ irt_item_probabilities(const IrtItem *item, const double *eta, int n, double *p,
 
 #define MOMENT_BATCH 32
 
-static void
+IRT_VECTORIZED static void
 batch_moments(const IrtItem *item, const double *eta, int n, IrtItemMoments *out)
 {
 	double p[IRT_MAX_CATEGORIES * MOMENT_BATCH], first[IRT_MAX_CATEGORIES * MOMENT_BATCH];
+	double expected[MOMENT_BATCH] = {0}, variance[MOMENT_BATCH] = {0};
+	double derivative[MOMENT_BATCH] = {0}, information[MOMENT_BATCH] = {0};
 	const size_t stride = (size_t) n;
 
 	irt_item_evaluate(item, eta, n, &(IrtItemValues){.stride = stride, .log_p = p, .first = first});
 	irt_exp(p, stride * item->n_categories);
-	for (int q = 0; q < n; q++)
+	for (int k = 0; k < item->n_categories; k++)
+		irt_add_scaled(expected, irt_item_points(item, k), p + k * stride, stride);
+	for (int k = 0; k < item->n_categories; k++)
 	{
-		IrtItemMoments moments = {0};
+		const double points = irt_item_points(item, k);
 
-		for (int k = 0; k < item->n_categories; k++)
-			moments.expected += p[k * stride + q] * irt_item_points(item, k);
-		for (int k = 0; k < item->n_categories; k++)
+		IRT_SIMD
+		for (int q = 0; q < n; q++)
 		{
 			const double probability = p[k * stride + q], score = first[k * stride + q];
-			const double deviation = irt_item_points(item, k) - moments.expected;
+			const double deviation = points - expected[q];
 
-			moments.variance += probability * deviation * deviation;
-			moments.derivative += probability * score * deviation;
-			moments.information += probability * score * score;
+			variance[q] += probability * deviation * deviation;
+			derivative[q] += probability * score * deviation;
+			information[q] += probability * score * score;
 		}
-		out[q] = moments;
 	}
+	for (int q = 0; q < n; q++)
+		out[q] = (IrtItemMoments){.expected = expected[q],
+								  .variance = variance[q],
+								  .derivative = derivative[q],
+								  .information = information[q]};
 }
 
 void
