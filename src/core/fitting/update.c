@@ -40,9 +40,13 @@ require_updatable(IrtHost *host, const IrtModel *model, const IrtMargins *margin
 						  "item \"%s\" differs between groups, so it cannot be updated",
 						  irt_key_text(host, key));
 		if (irt_group_item_estimated(group_item) && !group_item->covariance)
-			return IRT_FAIL(host, IRT_NOT_READY, "Fit the model without se => 'none'.",
-							"item \"%s\" has no standard errors to say how far it may move",
-							irt_key_text(host, key));
+			return IRT_FAIL(
+				host, IRT_NOT_READY,
+				model->n_factors > 1
+					? "Fit the model without se => 'none', and update it before any irt_rotate."
+					: "Fit the model without se => 'none'.",
+				"item \"%s\" has no standard errors to say how far it may move",
+				irt_key_text(host, key));
 		any_known = any_known || irt_key_find(margins->items, margins->n_items, key) >= 0;
 	}
 	return any_known ||
