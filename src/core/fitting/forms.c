@@ -23,6 +23,9 @@
 #define SMALLEST_POOL 6
 #define FAINT 0.25
 
+/* Its hardest and easiest items can still look like pools, so this share of the probes must. */
+#define SAMPLED_PROBES 0.4
+
 /* A form is given whole or not at all: few of its answers are from persons who had little of it. */
 #define MOST_STRAGGLERS 0.04
 
@@ -156,12 +159,12 @@ sampled_share(const Forms *forms, int split, const double *together)
  * persons drop out one by one, there is no form to name as a group.
  */
 static void
-lay_out(Forms *forms, int split, const double *together)
+lay_out(Forms *forms, int split, const double *together, double share)
 {
 	const int n_items = forms->request.model->n_group_items;
 	const uint32_t bit = UINT32_C(1) << split;
 	const double n = forms->takers[forms->probes[split]];
-	const double share = sampled_share(forms, split, together), in_block = IN_BLOCK * share;
+	const double in_block = IN_BLOCK * share;
 	double best = 0;
 	bool replaced = false, gradual = false;
 	int size = 0;
@@ -290,6 +293,8 @@ static bool
 compare(Forms *forms, IrtFormGap *found)
 {
 	IrtStats stats;
+	double shares[IRT_N_SPLITS];
+	int n_sampled = 0;
 
 	choose_probes(forms);
 	if (forms->n_splits == 0)
@@ -297,8 +302,11 @@ compare(Forms *forms, IrtFormGap *found)
 	if (!ask(forms, IRT_ASK_TOGETHER, &stats))
 		return false;
 	for (int s = 0; s < forms->n_splits; s++)
+		n_sampled += (shares[s] = sampled_share(forms, s, stats.together + s)) < 1;
+	for (int s = 0; s < forms->n_splits; s++)
 		if (split_of(forms, s) == s)
-			lay_out(forms, s, stats.together + s);
+			lay_out(forms, s, stats.together + s,
+					n_sampled >= SAMPLED_PROBES * forms->n_splits ? shares[s] : 1);
 	if (!forms->are_forms)
 		return true;
 	if (!ask(forms, IRT_ASK_SIDES, &stats))
