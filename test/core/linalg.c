@@ -66,6 +66,32 @@ check_size(IrtRandom *random, int n)
 	CHECK(!irt_invert(a, n));
 }
 
+/* In one panel, in whole ones, and with a part of one. */
+static void
+check_large_inverse(IrtRandom *random, int n)
+{
+	const size_t size = (size_t) n * n;
+	double *rows = IRT_NEW(&host, double, size), *a = IRT_NEW(&host, double, size);
+
+	for (size_t i = 0; i < size; i++)
+	{
+		rows[i] = irt_random_normal(random);
+		a[i] = i % (n + 1) == 0;
+	}
+
+	const double *identity = IRT_COPY(&host, double, a, size);
+
+	irt_multiply(n, n, n, 1, rows, false, rows, true, 1, a);
+
+	double *inverse = IRT_COPY(&host, double, a, size);
+
+	CHECK(irt_invert_large(&host, inverse, n));
+	irt_multiply(n, n, n, 1, a, false, inverse, false, 0, rows);
+	check_equal(rows, identity, n);
+	a[size - 1] = -1;
+	CHECK(!irt_invert_large(&host, a, n));
+}
+
 int
 main(void)
 {
@@ -74,6 +100,9 @@ main(void)
 	host = test_host();
 	for (int n = 1; n <= MOST; n++)
 		check_size(&random, n);
+	check_large_inverse(&random, 100);
+	check_large_inverse(&random, 256);
+	check_large_inverse(&random, 261);
 	irt_release(&host, NULL);
 	return check_status();
 }

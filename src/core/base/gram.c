@@ -19,19 +19,22 @@ add_sums(double *matrix, double scale, const IrtGramRows *rows, size_t i, size_t
 {
 	const size_t n = (size_t) rows->n;
 	double *out = matrix + i * n + j;
-	Sums units, total;
+	Sums units = {1, 1, 1, 1}, total;
 
 	if (i >= n)
 		return;
+	if (rows->units)
+		scale *= rows->units[i];
 	if (j + WIDTH > i + 1)
 	{
 		for (size_t c = 0; j + c <= i; c++)
-			out[c] += (*sums)[c] * (scale * rows->units[i]) * rows->units[j + c];
+			out[c] += (*sums)[c] * scale * (rows->units ? rows->units[j + c] : 1);
 		return;
 	}
-	memcpy(&units, rows->units + j, sizeof units);
+	if (rows->units)
+		memcpy(&units, rows->units + j, sizeof units);
 	memcpy(&total, out, sizeof total);
-	total += *sums * (scale * rows->units[i]) * units;
+	total += *sums * scale * units;
 	memcpy(out, &total, sizeof total);
 }
 
@@ -48,7 +51,7 @@ add_sums(double *matrix, double scale, const IrtGramRows *rows, size_t i, size_t
                                                                                                    \
 		for (size_t j = first; j < end; j += WIDTH)                                                \
 		{                                                                                          \
-			const Vector *right = (const Vector *) rows->values + j * stride;                      \
+			const Vector *right = (const Vector *) rows->others + j * stride;                      \
 			Vector tile[HEIGHT][WIDTH];                                                            \
                                                                                                    \
 			UNROLLED for (int k = 0; k < (HEIGHT) *WIDTH; k++) tile[k / WIDTH][k % WIDTH] =        \

@@ -1,6 +1,7 @@
 /*
  * The products of some rows with each other, added to the lower triangle of a matrix. BLAS has this
- * as syrk, but may not be called on threads, and first copies the rows. Nothing here allocates.
+ * as syrk, but may not be called on threads, first copies the rows, and takes narrow vectors on a
+ * processor that is newer than itself. Nothing here allocates.
  */
 #ifndef IRT_BASE_GRAM_H
 #define IRT_BASE_GRAM_H
@@ -14,11 +15,12 @@
 typedef struct IrtGramRows
 {
 	int n;
-	const void *values;  /* aligned */
-	bool single;         /* whether they are floats, and not doubles */
-	size_t length;       /* of a row, in bytes: a multiple of the widest vector */
-	size_t stride;       /* the same */
-	const double *units; /* by row: what its values are to be multiplied by */
+	const void *values; /* aligned */
+	const void *others; /* the same; or other rows, if the products with those are symmetric */
+	bool single;        /* whether they are floats, and not doubles */
+	size_t length;      /* of a row, in bytes: a multiple of the widest vector, as is the next */
+	size_t stride;
+	const double *units; /* by row: what its values are to be multiplied by. Or NULL */
 } IrtGramRows;
 
 void irt_add_gram(double *matrix, double scale, const IrtGramRows *rows);

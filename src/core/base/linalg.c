@@ -6,7 +6,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "core/base/gram.h"
 #include "core/base/limits.h"
+#include "core/base/vector.h"
 
 /*
  * The Fortran interface, which every BLAS has. It is column-major, so its upper triangle is our
@@ -171,45 +173,45 @@ irt_invert(double *a, int n)
 	return info == 0;
 }
 
-/* The sweep operator (Goodnight, 1979) on a panel of pivots, keeping the lower triangle. */
+/*
+ * The sweep operator (Goodnight, 1979) on a panel of pivots, keeping the lower triangle. The panel
+ * is padded to whole vectors.
+ */
 static bool
 sweep(double *a, size_t n, size_t first, size_t width, double *pivot, double *panel, double *solved)
 {
+	const size_t padded = (size_t) irt_pad((int) width), bytes = padded * sizeof(double);
+
 	for (size_t i = 0; i < n; i++)
-		for (size_t j = 0; j < width; j++)
-			panel[i * width + j] = a[IRT_MAX(i, first + j) * n + IRT_MIN(i, first + j)];
-	memcpy(pivot, panel + first * width, width * width * sizeof(double));
-	if (!irt_invert(pivot, (int) width))
+		for (size_t j = 0; j < padded; j++)
+			panel[i * padded + j] =
+				j < width ? a[IRT_MAX(i, first + j) * n + IRT_MIN(i, first + j)] : 0;
+	memcpy(pivot, panel + first * padded, width * bytes);
+	for (size_t i = width * padded; i < padded * padded; i++)
+		pivot[i] = i % (padded + 1) == 0;
+	if (!irt_invert(pivot, (int) padded))
 		return false;
-	irt_multiply((int) n, (int) width, (int) width, 1, panel, false, pivot, false, 0, solved);
-
-	const int size = (int) n, depth = (int) width;
-	const double minus_one = -1, one = 1;
-
-	start_blas();
-	for (int row = 0; row < size; row += PANEL)
-	{
-		const int height = IRT_MIN(PANEL, size - row), columns = row + height;
-
-		dgemm_("T", "N", &columns, &height, &depth, &minus_one, panel, &depth, solved + row * width,
-			   &depth, &one, a + row * n, &size, 1, 1);
-	}
+	irt_multiply((int) n, (int) padded, (int) padded, 1, panel, false, pivot, false, 0, solved);
+	irt_add_gram(a, -1, &(IrtGramRows){(int) n, solved, panel, .length = bytes, .stride = bytes});
 	for (size_t i = 0; i < n; i++)
 		for (size_t j = 0; j < width; j++)
 			a[IRT_MAX(i, first + j) * n + IRT_MIN(i, first + j)] =
-				i >= first && i < first + width ? -pivot[(i - first) * width + j]
-												: solved[i * width + j];
+				i >= first && i < first + width ? -pivot[(i - first) * padded + j]
+												: solved[i * padded + j];
 	return true;
 }
 
 bool
 irt_invert_large(IrtHost *host, double *a, int n)
 {
+	if (n <= PANEL)
+		return irt_invert(a, n);
+
 	const IrtMark mark = irt_mark(host);
-	const size_t size = (size_t) n, width = IRT_MIN(size, PANEL);
-	double *pivot = IRT_NEW_RAW(host, double, width *width);
-	double *panel = IRT_NEW_RAW(host, double, size *width);
-	double *solved = IRT_NEW_RAW(host, double, size *width);
+	const size_t size = (size_t) n;
+	double *pivot = IRT_NEW_RAW(host, double, (size_t) PANEL *PANEL);
+	double *panel = IRT_NEW(host, double, (size + IRT_GRAM_SPARE_ROWS) * PANEL);
+	double *solved = IRT_NEW(host, double, (size + IRT_GRAM_SPARE_ROWS) * PANEL);
 	bool ok = true;
 
 	for (size_t first = 0; ok && first < size; first += PANEL)

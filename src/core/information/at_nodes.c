@@ -6,20 +6,21 @@
 #include "core/information/nodes.h"
 
 /*
- * By the number of primary factors: a node below this share of a posterior, over the points of a
- * sample, is left to chance. That leaves a typical pattern so many nodes, and errors at least twice
- * as exact as the sample's.
+ * By the number of primary factors: a node below this share of a posterior, over the square of the
+ * points that a sample would have, is left to chance. Errors are then more exact than from that
+ * sample. At 128 points, a typical pattern keeps so many nodes.
  */
-static const double light_node[] = {0, 0.01, 0.03, 0.125};
+static const double light_node[] = {0, 1.2, 4, 16};
 static const double typical_points[] = {0, 10, 35, 90};
+
+#define MOST_POINTS 2048
 
 /* 256 MB. Untouched rows of zeros are counted too. */
 #define MOST_TABLE_VALUES 3.2e7
 
 #define POINT_COST 1.5 /* nanoseconds, for one row */
 
-/* Where items have one loading each, a sample looks up a factor's items together, and is as quick.
- */
+/* With one loading each, a sample looks up a factor's items together, and is as quick. */
 bool
 irt_terms_suit_nodes(const IrtRequest *request)
 {
@@ -77,35 +78,32 @@ quadrature_for(const IrtRequest *request, const double *least)
 }
 
 IRT_VECTORIZED double
-irt_nodes_take(const IrtNodeTerms *job, IrtNodeSlot *slot, int n, int specific)
+irt_nodes_take(const IrtNodeTerms *job, IrtNodeSlot *slot, int n)
 {
 	const IrtGrid *grid = job->grid;
 	const size_t stride = irt_points_stride(n);
-	const int width = (int) grid->width;
 	const double total = irt_sum(slot->weights, (size_t) n);
+	double *weights = slot->weights;
 
 	slot->scores.n_points = n;
 	slot->scores.terms.n_rows = 0;
-	slot->consecutive = slot->nodes[0] + (int) stride <=
-						width * (specific < 0 ? 1 : grid->specifics[specific].n_nodes);
-	for (size_t m = 0; m < stride; m++)
+	for (size_t m = (size_t) n; m < stride; m++)
 	{
-		const int node = slot->nodes[m] = slot->nodes[m < (size_t) n ? m : 0];
-		const int layer = specific < 0 ? 0 : node / width;
-
-		slot->consecutive &= m >= (size_t) n || node == slot->nodes[0] + (int) m;
-		slot->weights[m] = m < (size_t) n ? slot->weights[m] / total : 0;
-		for (int j = 0; j < grid->n_primary; j++)
-			slot->theta[grid->factors[j] * stride + m] = grid->theta[j][node - layer * width];
-		if (specific >= 0)
-			slot->theta[grid->specifics[specific].factor * stride + m] =
-				grid->specifics[specific].nodes[layer];
+		slot->nodes[m] = slot->nodes[0];
+		weights[m] = 0;
 	}
+	IRT_SIMD
+	for (size_t m = 0; m < stride; m++)
+		weights[m] /= total;
+	for (int j = 0; j < grid->n_primary; j++)
+		irt_nodes_gather(grid->theta[j], slot->nodes, stride,
+						 slot->theta + grid->factors[j] * stride);
 	return total;
 }
 
 IRT_VECTORIZED void
-irt_nodes_add_answer(const IrtNodeTerms *job, IrtNodeSlot *slot, IrtAnswer answer)
+irt_nodes_add_answer(const IrtNodeTerms *job, IrtNodeSlot *slot, IrtAnswer answer,
+					 const int *places)
 {
 	const int e = answer.group_item;
 	const IrtGroupItem *group_item = &job->grid->model->group_items[e];
@@ -116,7 +114,7 @@ irt_nodes_add_answer(const IrtNodeTerms *job, IrtNodeSlot *slot, IrtAnswer answe
 
 	if (rows->n == 0)
 		return;
-	irt_nodes_gather(slot, rows->values, first);
+	irt_nodes_gather(rows->values, places, n, first);
 	for (int f = 0; f < group_item->item.n_factors; f++)
 		if (!irt_parameter_fixed(group_item, f))
 		{
@@ -130,7 +128,7 @@ irt_nodes_add_answer(const IrtNodeTerms *job, IrtNodeSlot *slot, IrtAnswer answe
 		}
 	for (int i = 0; i < rows->n; i++)
 		if (rows->parameters[i] >= 0)
-			irt_nodes_gather(slot, rows->values + i * width,
+			irt_nodes_gather(rows->values + i * width, places, n,
 							 irt_points_add_row(&slot->scores, rows->parameters[i]));
 }
 
@@ -177,8 +175,7 @@ find_posterior(const IrtNodeTerms *job, int slot_index, int n_answers, const dou
 	for (int a = 0; a < n_answers; a++)
 	{
 		slot->grid_rows[n] = irt_grid_row(grid, answers[a].group_item, answers[a].category);
-		hash = irt_mix(hash + (uint64_t) answers[a].group_item * IRT_MAX_CATEGORIES +
-					   answers[a].category);
+		hash += irt_answer_hash(answers[a]);
 		n += grid->specific_of[answers[a].group_item] < 0;
 	}
 	irt_grid_prior(grid, &job->precisions[terms->group], mean, slot->prior);
@@ -188,7 +185,7 @@ find_posterior(const IrtNodeTerms *job, int slot_index, int n_answers, const dou
 	for (int t = 0; t < grid->n_specifics; t++)
 		slot->grid_rows[n++] = (uint32_t) (job->n_counts / grid->width) + subpatterns[t];
 	irt_grid_add_counts(grid, &slot->posterior, terms->weight, NULL, counts, slot->grid_rows, n);
-	return hash;
+	return irt_mix(hash);
 }
 
 IRT_VECTORIZED static void
@@ -208,18 +205,25 @@ visit_pattern(const void *argument, int slot_index, int pattern)
 	irt_prior_mean(grid->model, group, irt_pass_covariates(job->pass, pattern), mean);
 
 	const uint64_t hash = find_posterior(job, slot_index, n_answers, mean, subpatterns);
+	double least = job->least[group];
+	int n_points;
 
-	irt_nodes_take(job, slot,
-				   choose_nodes(slot, job->least[group], (double) (hash >> 40) * 0x1p-24), -1);
+	while ((n_points = choose_nodes(slot, least, (double) (hash >> 40) * 0x1p-24)) >
+		   job->most_points)
+		least *= 4;
+	irt_nodes_take(job, slot, n_points);
+
+	const size_t n = irt_points_stride(scores->n_points);
+
 	for (int a = 0; a < n_answers; a++)
 		if (grid->specific_of[slot->reader.answers[a].group_item] < 0)
-			irt_nodes_add_answer(job, slot, slot->reader.answers[a]);
+			irt_nodes_add_answer(job, slot, slot->reader.answers[a], slot->nodes);
 	for (int t = 0; t < grid->n_specifics; t++)
 	{
 		const IrtScoredSubpattern *own = &job->subpatterns.list[subpatterns[t]];
 
 		for (int r = 0; r < own->terms.n_rows; r++)
-			irt_nodes_gather(slot, own->means + r * grid->width,
+			irt_nodes_gather(own->means + r * grid->width, slot->nodes, n,
 							 irt_points_add_row(scores, own->parameters[r]));
 	}
 	irt_points_add_latent(scores, &job->precisions[group], grid->factors, mean);
@@ -229,10 +233,10 @@ visit_pattern(const void *argument, int slot_index, int pattern)
 		const double *means = own->means + own->terms.n_rows * grid->width;
 		double *of_variance;
 
-		irt_nodes_gather(slot, means,
+		irt_nodes_gather(means, slot->nodes, n,
 						 irt_specific_rows(scores, grid->specifics[t].factor, &of_variance));
 		if (of_variance)
-			irt_nodes_gather(slot, means + grid->width, of_variance);
+			irt_nodes_gather(means + grid->width, slot->nodes, n, of_variance);
 	}
 	irt_points_visit(scores, grid->n_primary, job->least[group], job->blocks.visitor, slot_index);
 }
@@ -243,22 +247,25 @@ make_slots(IrtNodeTerms *job)
 	IrtHost *host = job->pass->host;
 	const IrtGrid *grid = job->grid;
 	const int most_rows = irt_points_most_rows(job->pass);
-	const size_t n = irt_points_stride(job->most_points + 1);
+	const size_t n_nodes = grid->width * grid->most_depth, n = irt_points_stride((int) n_nodes + 1);
 
+	job->most_points = IRT_MAX((int) IRT_MIN(n_nodes, MOST_POINTS), grid->most_depth);
 	job->slots = IRT_NEW(host, IrtNodeSlot, job->blocks.n_slots);
 	for (IrtNodeSlot *slot = job->slots; slot < job->slots + job->blocks.n_slots; slot++)
 	{
 		*slot = (IrtNodeSlot){
 			.scores = irt_points_new(job->pass, job->most_points, most_rows),
 			.nodes = IRT_NEW_RAW(host, int, n),
+			.layers = IRT_NEW_RAW(host, int, n),
 			.weights = IRT_NEW_RAW(host, double, n),
-			.theta = IRT_NEW_RAW(host, double, n * grid->model->n_factors),
+			.theta = IRT_NEW_RAW(host, double,
+								 irt_points_stride(job->most_points) * grid->model->n_factors),
 			.reader = irt_pattern_reader_new(job->pass),
 			.grid_rows =
 				IRT_NEW_RAW(host, uint32_t, job->pass->binding->data->n_items + grid->n_specifics),
 			.prior = IRT_NEW_RAW(host, double, grid->width),
 			.posterior = irt_posterior_tiles_new(host, grid),
-			.conditional = IRT_NEW_RAW(host, double, (grid->most_depth + 2) * grid->width)};
+			.conditional = IRT_NEW_RAW(host, double, (grid->most_depth + 1) * grid->width)};
 		slot->scores.weights = slot->weights;
 		slot->scores.theta = slot->theta;
 	}
@@ -280,15 +287,8 @@ tabulate(IrtNodeTerms *job)
 		job->tables[e] =
 			irt_gradient_table(job->pass, e, -1, eta, grid->width * irt_grid_depth(grid, e));
 	}
-	/* A subpattern is scored at all primary nodes, or at whole columns of specific ones. */
-	job->most_points =
-		grid->n_specifics > 0 ? IRT_MAX((int) grid->width, 16 * grid->most_depth) : 0;
 	for (int g = 0; g < model->n_groups; g++)
-	{
 		irt_precision(model, g, grid->factors, grid->n_primary, &job->precisions[g]);
-		job->most_points =
-			(int) fmax(job->most_points, fmin((double) grid->width, 1 / job->least[g] + 2));
-	}
 }
 
 void
@@ -299,8 +299,8 @@ irt_terms_at_nodes(const IrtPass *pass, IrtTermsVisitor *visitor, double *curvat
 	double *least = IRT_NEW_RAW(pass->host, double, model->n_groups);
 
 	for (int g = 0; g < model->n_groups; g++)
-		least[g] =
-			light_node[pass->request->quadrature.n_primary] / irt_points_wanted(pass->request, g);
+		least[g] = light_node[pass->request->quadrature.n_primary] /
+				   pow(irt_points_wanted(pass->request, g), 2);
 
 	const IrtQuadrature quadrature = quadrature_for(pass->request, least);
 	const IrtGrid *grid = irt_grid_new(pass->host, model, &quadrature);
@@ -322,5 +322,5 @@ irt_terms_at_nodes(const IrtPass *pass, IrtTermsVisitor *visitor, double *curvat
 		irt_terms_run_patterns(&job.blocks, first, end, visit_pattern, &job);
 		irt_subpatterns_finish(&job);
 	}
-	irt_curvatures_on_grid(pass, grid, job.blocks.total, curvatures);
+	irt_curvatures_on_grid(pass, grid, job.tables, job.blocks.total, curvatures);
 }

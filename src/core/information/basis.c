@@ -157,10 +157,11 @@ irt_basis_advance(IrtBasis *basis)
 /* Several rows at once, so that they share the loads. */
 IRT_VECTORIZED void
 irt_basis_project(const IrtBasis *basis, const double *const *rows, int n_rows,
-				  IrtLanes *projections)
+				  IrtLanes *projections, IrtLanes *squares)
 {
 	const IrtLanes *tests = basis->tests;
 	const int n_nodes = basis->n_nodes, first_node = basis->first_node;
+	IrtLanes total = {0};
 
 	for (int r = 0; r < n_rows; r += IRT_BASIS_BATCH)
 	{
@@ -178,6 +179,11 @@ irt_basis_project(const IrtBasis *basis, const double *const *rows, int n_rows,
 		}
 #pragma GCC unroll 8
 		for (int i = 0; i < IRT_BASIS_BATCH; i++)
+		{
 			projections[r + i] = sums[i];
+			if (r + i < n_rows)
+				total += sums[i] * sums[i];
+		}
 	}
+	*squares = total;
 }

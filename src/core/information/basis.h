@@ -40,8 +40,9 @@ int irt_basis_advance(IrtBasis *basis);
 /* Room that `projections` needs beyond n_rows. */
 #define IRT_BASIS_BATCH 6
 
-/* Projects rows of values at the grid's nodes on the latest polynomials. */
+/* Projects rows of values at the grid's nodes on the latest polynomials, and sums the squares of
+ * the results. */
 void irt_basis_project(const IrtBasis *basis, const double *const *rows, int n_rows,
-					   IrtLanes *projections);
+					   IrtLanes *projections, IrtLanes *squares);
 
 #endif

@@ -54,9 +54,9 @@ typedef struct IrtPatternReader
 
 IrtPatternReader irt_pattern_reader_new(const IrtPass *pass);
 
-/* Starts the pattern's terms, with no rows, and returns how many answers it has. */
-static inline int
-irt_read_pattern(IrtPatternReader *reader, int pattern, IrtScoreTerms *terms)
+/* Starts the pattern's terms, with no rows. */
+static inline void
+irt_start_pattern(IrtPatternReader *reader, int pattern, IrtScoreTerms *terms)
 {
 	const IrtBinding *binding = reader->binding;
 
@@ -66,7 +66,14 @@ irt_read_pattern(IrtPatternReader *reader, int pattern, IrtScoreTerms *terms)
 	terms->group = binding->groups[reader->data_group];
 	terms->weight = irt_data_weight(binding->data, pattern);
 	terms->first = terms->n_rows = 0;
-	return irt_binding_answers(binding, reader->data_group, pattern, reader->cells,
+}
+
+/* Also unpacks its answers, and returns how many they are. */
+static inline int
+irt_read_pattern(IrtPatternReader *reader, int pattern, IrtScoreTerms *terms)
+{
+	irt_start_pattern(reader, pattern, terms);
+	return irt_binding_answers(reader->binding, reader->data_group, pattern, reader->cells,
 							   reader->answers);
 }
 

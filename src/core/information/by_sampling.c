@@ -215,8 +215,9 @@ make_slots(SampledTerms *job, int most_rows)
 }
 
 static void
-find_curvature(const SampledTerms *job, int e, double *scratch, double *curvature)
+find_curvature(const SampledTerms *job, int e, double *scratch, double *curvatures)
 {
+	double *curvature = curvatures + job->pass->request->map->first_pair[e];
 	const IrtGroupItem *group_item = &job->model->group_items[e];
 	const IrtSamplerAxis *axis = axis_of(job, e);
 	IrtCounts counts = {.n = (int) axis->width,
@@ -229,7 +230,7 @@ find_curvature(const SampledTerms *job, int e, double *scratch, double *curvatur
 		job->blocks.total + job->first_sum[e + 1] - irt_pad(n_weighted * n_weighted);
 
 	*(axis->factor < 0 ? &counts.eta : &counts.theta[axis->factor]) = axis->nodes;
-	irt_item_curvature(job->pass->host, group_item, &counts, scratch, curvature);
+	irt_item_curvature(job->pass, e, job->tables[e], &counts, scratch, curvatures);
 	for (int i = 0; i < n_weighted; i++)
 		for (int j = 0; j <= i; j++)
 			curvature[factors[i] * n + factors[j]] = curvature[factors[j] * n + factors[i]] =
@@ -277,5 +278,5 @@ irt_terms_by_sampling(const IrtPass *pass, IrtTermsVisitor *visitor, double *cur
 	for (int g = 0; g < pass->binding->data->n_groups;)
 		g = visit_groups(job, g, most_rows);
 	for (int e = 0; e < model->n_group_items; e++)
-		find_curvature(&job, e, scratch, curvatures + pass->request->map->first_pair[e]);
+		find_curvature(&job, e, scratch, curvatures);
 }

@@ -44,14 +44,22 @@ slope_gradients(const Probe *probe, IrtCounts counts, double *gradient)
 		}
 }
 
+static double
+step_for(Probe *probe, int parameter)
+{
+	double step = STEP;
+
+	while (step > 1e-20 && !(admissible_after(probe, parameter, 1e4 * step) &&
+							 admissible_after(probe, parameter, -1e4 * step)))
+		step /= 10;
+	return irt_parameter_fixed(probe->group_item, parameter) ? 0 : step;
+}
+
 static void
-derive_after(Probe *probe, int parameter, double step, double *gradient, double *information)
+derive(const Probe *probe, double *gradient, double *information)
 {
 	IrtCounts counts = *probe->given;
-	double *value = &probe->item.parameters[parameter];
-	const double before = *value;
 
-	*value += step;
 	memset(gradient, 0, irt_item_n_parameters(&probe->item) * sizeof(double));
 	if (counts.eta)
 		slope_gradients(probe, counts, gradient);
@@ -64,23 +72,68 @@ derive_after(Probe *probe, int parameter, double step, double *gradient, double 
 							   (size_t) counts.n);
 	}
 	irt_counts_derive(&probe->item, &counts, probe->scratch, gradient, information);
-	*value = before;
+}
+
+/*
+ * Moves the parameter `first` and every `apart`th after it together. Each then answers for the
+ * parameters within `reach` of it, from `lowest` on.
+ */
+static void
+differentiate(Probe *probe, int first, int apart, int lowest, int reach, double *curvature)
+{
+	const int n = irt_item_n_parameters(&probe->item);
+	const double *given = probe->group_item->item.parameters;
+	double steps[IRT_MAX_ITEM_PARAMETERS], gradients[2][IRT_MAX_ITEM_PARAMETERS], total = 0;
+
+	for (int i = first; i < n; i += apart)
+		total += steps[i] = step_for(probe, i);
+	for (int side = 0; total > 0 && side < 2; side++)
+	{
+		for (int i = first; i < n; i += apart)
+			probe->item.parameters[i] = given[i] + (side ? steps[i] : -steps[i]);
+		derive(probe, gradients[side], NULL);
+	}
+	memcpy(probe->item.parameters, given, n * sizeof(double));
+	for (int i = first; i < n; i += apart)
+		for (int j = IRT_MAX(i - reach, lowest); steps[i] > 0 && j < IRT_MIN(i + reach + 1, n); j++)
+			curvature[i * n + j] = curvature[j * n + i] =
+				(gradients[0][j] - gradients[1][j]) / (2 * steps[i]);
+}
+
+/* How far apart two shape parameters can be, and still act on one category. */
+static int
+shape_reach(const IrtItem *item, const IrtGradientRows *table, int first_shape)
+{
+	int reach = 0;
+
+	for (const IrtGradientRows *rows = table; rows < table + item->n_categories; rows++)
+		for (int r = 0; r < rows->n; r++)
+			if (rows->parameters[r] >= first_shape)
+				reach = IRT_MAX(reach, rows->parameters[rows->n - 1] - rows->parameters[r]);
+	return reach;
 }
 
 /*
  * Central differences of the analytic gradient are good to about nine digits, and spare every
  * family its second derivatives. Fixed parameters are not moved. Nor is the shape of a loglinear
- * item at nodes of theta, where each of up to 198 parameters would cost the square of that.
+ * item at nodes of theta, where each of up to 198 parameters would cost the square of that. A
+ * graded item's intercepts act only on their neighbours, so every third moves at once.
  */
 void
-irt_item_curvature(IrtHost *host, const IrtGroupItem *group_item, const IrtCounts *counts,
-				   double *scratch, double *curvature)
+irt_item_curvature(const IrtPass *pass, int e, const IrtGradientRows *table,
+				   const IrtCounts *counts, double *scratch, double *curvatures)
 {
+	IrtHost *host = pass->host;
+	const IrtGroupItem *group_item = &pass->request->model->group_items[e];
 	const IrtMark mark = irt_mark(host);
 	const int n = irt_item_n_parameters(&group_item->item);
 	const int n_slopes = group_item->item.n_factors;
 	const bool slopes_only = !counts->eta && irt_family_is_loglinear(group_item->item.family);
-	double above[IRT_MAX_ITEM_PARAMETERS], below[IRT_MAX_ITEM_PARAMETERS];
+	const int reach =
+		shape_reach(&group_item->item, table, pass->request->map->first_full[e] + n_slopes);
+	const int apart = 2 * reach + 1;
+	double *curvature = curvatures + pass->request->map->first_pair[e],
+		   gradient[IRT_MAX_ITEM_PARAMETERS];
 	Probe probe = {.group_item = group_item,
 				   .given = counts,
 				   .item = irt_item_copy(host, &group_item->item),
@@ -92,21 +145,15 @@ irt_item_curvature(IrtHost *host, const IrtGroupItem *group_item, const IrtCount
 		probe.ones[q] = 1;
 	memset(curvature, 0, sizeof(double) * n * n);
 	if (slopes_only)
-		derive_after(&probe, 0, 0, above, curvature);
+		derive(&probe, gradient, curvature);
 	for (int i = counts->eta ? n_slopes : 0; i < (slopes_only ? n_slopes : n); i++)
 	{
-		double step = STEP;
-
-		if (irt_parameter_fixed(group_item, i))
-			continue;
 		host->poll(host);
-		while (step > 1e-20 && !(admissible_after(&probe, i, 1e4 * step) &&
-								 admissible_after(&probe, i, -1e4 * step)))
-			step /= 10;
-		derive_after(&probe, i, step, above, NULL);
-		derive_after(&probe, i, -step, below, NULL);
-		for (int j = 0; j < n; j++)
-			curvature[i * n + j] = curvature[j * n + i] = (below[j] - above[j]) / (2 * step);
+		/* Along eta, the shape's moves must also give its part with the slopes. */
+		if (i < n_slopes || counts->eta)
+			differentiate(&probe, i, n, 0, n, curvature);
+		else if (i < n_slopes + apart)
+			differentiate(&probe, i, apart, n_slopes, reach, curvature);
 	}
 	irt_release(host, mark);
 }
@@ -136,8 +183,8 @@ counts_on_grid(IrtHost *host, const IrtGrid *grid, int e, const double *all)
 }
 
 void
-irt_curvatures_on_grid(const IrtPass *pass, const IrtGrid *grid, const double *counts,
-					   double *curvatures)
+irt_curvatures_on_grid(const IrtPass *pass, const IrtGrid *grid, IrtGradientRows *const *tables,
+					   const double *counts, double *curvatures)
 {
 	double *scratch = irt_counts_scratch(pass->host, grid->model);
 
@@ -146,8 +193,7 @@ irt_curvatures_on_grid(const IrtPass *pass, const IrtGrid *grid, const double *c
 		const IrtMark mark = irt_mark(pass->host);
 		const IrtCounts own = counts_on_grid(pass->host, grid, e, counts);
 
-		irt_item_curvature(pass->host, &grid->model->group_items[e], &own, scratch,
-						   curvatures + pass->request->map->first_pair[e]);
+		irt_item_curvature(pass, e, tables[e], &own, scratch, curvatures);
 		irt_release(pass->host, mark);
 	}
 }

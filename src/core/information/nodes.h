@@ -15,8 +15,8 @@
 typedef struct IrtNodeSlot
 {
 	_Alignas(IrtLanes) IrtPointScores scores;
-	int *nodes;       /* by point: its primary node, plus the grid's width times any specific one */
-	bool consecutive; /* whether a row of points can be read straight from one of nodes */
+	int *nodes;  /* by point: its primary node, */
+	int *layers; /* and any specific one */
 	double *weights;
 	double *theta;
 
@@ -24,7 +24,7 @@ typedef struct IrtNodeSlot
 	uint32_t *grid_rows;
 	double *prior;
 	IrtPosteriorTiles posterior;
-	double *conditional; /* as irt_specific_integrate() leaves it, and then another row */
+	double *conditional; /* as irt_specific_integrate() leaves it */
 } IrtNodeSlot;
 
 /* The subpatterns of a stretch of patterns. */
@@ -38,6 +38,7 @@ typedef struct IrtSubpatterns
 	size_t mask; /* of a hash table of places in the list, plus 1 */
 	int *places;
 	IrtPatternReader reader;
+	IrtAnswer *sorted; /* its answers, most_answers apart for each specific factor */
 
 	int first_pattern;
 	int *of_pattern; /* for each specific factor, a place in the list */
@@ -59,25 +60,25 @@ typedef struct IrtNodeTerms
 	IrtSubpatterns subpatterns;
 } IrtNodeTerms;
 
-/* Makes the slot's first n nodes its points, and returns the total that their weights had. */
-double irt_nodes_take(const IrtNodeTerms *job, IrtNodeSlot *slot, int n, int specific);
+static inline uint64_t
+irt_answer_hash(IrtAnswer answer)
+{
+	return irt_mix((uint64_t) answer.group_item * IRT_MAX_CATEGORIES + answer.category + 1);
+}
 
-/* Adds the rows of an answer's scores at them. */
-void irt_nodes_add_answer(const IrtNodeTerms *job, IrtNodeSlot *slot, IrtAnswer answer);
+/* Makes the slot's first n nodes its points, and returns the total that their weights had. */
+double irt_nodes_take(const IrtNodeTerms *job, IrtNodeSlot *slot, int n);
+
+/* Adds the rows of an answer's scores at them, given where each lies in the item's table. */
+void irt_nodes_add_answer(const IrtNodeTerms *job, IrtNodeSlot *slot, IrtAnswer answer,
+						  const int *places);
 
 IRT_INLINE void
-irt_nodes_gather(const IrtNodeSlot *slot, const double *restrict by_node, double *restrict by_point)
+irt_nodes_gather(const double *restrict row, const int *at, size_t n, double *restrict values)
 {
-	const size_t n = irt_points_stride(slot->scores.n_points);
-	const int *nodes = slot->nodes;
-	const bool consecutive = slot->consecutive;
-
-	for (size_t m = 0; consecutive && m < n; m += IRT_LANES)
-		memcpy(by_point + m, by_node + nodes[0] + m, sizeof(IrtLanes));
-	for (size_t m = 0; !consecutive && m < n; m += IRT_LANES, nodes += IRT_LANES)
-		*(IrtLanes *) (by_point + m) =
-			(IrtLanes){by_node[nodes[0]], by_node[nodes[1]], by_node[nodes[2]], by_node[nodes[3]],
-					   by_node[nodes[4]], by_node[nodes[5]], by_node[nodes[6]], by_node[nodes[7]]};
+	for (size_t m = 0; m < n; m += IRT_LANES, at += IRT_LANES)
+		*(IrtLanes *) (values + m) = (IrtLanes){row[at[0]], row[at[1]], row[at[2]], row[at[3]],
+												row[at[4]], row[at[5]], row[at[6]], row[at[7]]};
 }
 
 typedef struct IrtScoredSubpattern

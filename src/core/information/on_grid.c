@@ -49,6 +49,7 @@ typedef struct GridTerms
 	const IrtModel *model;
 	const IrtGrid *grid;
 	IrtGradientRows **tables;
+	IrtGradientRows *by_row;   /* the same, by row of the grid */
 	double tolerance_per_pair; /* of a pattern's rows */
 	IrtShapedTerms shaped;     /* of the group in hand, while a fit estimates shapes */
 
@@ -64,20 +65,34 @@ shape_information(const GridTerms *job, double *sums)
 	return (IrtShapeScores *) (sums + job->n_counts + job->grid->width);
 }
 
-IRT_VECTORIZED static void
-list_rows(const GridTerms *job, Slot *slot, const IrtAnswer *answers, int n_answers)
+/* Lists the pattern's rows, in the grid's table and of its scores, and returns its number of
+ * answers. */
+IRT_VECTORIZED static int
+list_rows(const GridTerms *job, Slot *slot)
 {
+	const IrtBinding *binding = job->pass->binding;
 	const IrtParameterMap *map = job->pass->request->map;
 	const int mean = map->first_full[job->model->n_group_items] + 2 * slot->terms.group;
+	const int *cells = slot->reader.cells;
+	const int n_cells = irt_data_cells(binding->data, slot->terms.pattern, slot->reader.cells);
+	const IrtAnswer *by_cell = binding->answers[slot->reader.data_group];
 	const size_t width = job->grid->width;
-	IrtGradientRows *const *tables = job->tables;
+	const uint32_t *first_row = job->grid->first_row;
+	const IrtGradientRows *by_row = job->by_row;
 	const double **values = slot->rows;
-	int *parameters = slot->parameters, n = 0;
+	uint32_t *grid_rows = slot->grid_rows;
+	int *parameters = slot->parameters, n = 0, n_answers = 0;
 
 	/* Copying too many costs less than a branch on how many there are. */
-	for (const IrtAnswer *answer = answers; answer < answers + n_answers; answer++)
+	for (int c = 0; c < n_cells; c++)
 	{
-		const IrtGradientRows rows = tables[answer->group_item][answer->category];
+		const IrtAnswer answer = by_cell[cells[c]];
+
+		if (answer.group_item < 0)
+			continue;
+
+		const IrtGradientRows rows =
+			by_row[grid_rows[n_answers++] = first_row[answer.group_item] + answer.category];
 		int i = 0;
 
 		do
@@ -99,6 +114,7 @@ list_rows(const GridTerms *job, Slot *slot, const IrtAnswer *answers, int n_answ
 								irt_shape_place(job->model, slot->terms.group, i);
 		slot->terms.n_rows = n;
 	}
+	return n_answers;
 }
 
 /* Fills in the values, and sums their squares over the items. */
@@ -107,8 +123,7 @@ project(const GridTerms *job, Slot *slot, double precision, IrtLanes *squares)
 {
 	const IrtBasis *basis = &slot->basis;
 	const int n = slot->terms.n_item_rows;
-	IrtLanes of_mean = {0}, of_variance = {0}, sum = {0};
-	const IrtLanes *values = slot->values;
+	IrtLanes of_mean = {0}, of_variance = {0};
 	IrtBasis on_grid = *basis;
 
 	if (job->grid->interpolation)
@@ -117,12 +132,7 @@ project(const GridTerms *job, Slot *slot, double precision, IrtLanes *squares)
 		on_grid.n_nodes = irt_coarsen(job->grid, basis->tests, &on_grid.first_node, basis->n_nodes,
 									  on_grid.tests);
 	}
-	irt_basis_project(&on_grid, slot->rows, n, slot->values);
-	if (n % 2)
-		sum = values[0] * values[0];
-	for (int r = n % 2; r < n; r += 2)
-		sum += values[r] * values[r] + values[r + 1] * values[r + 1];
-	*squares = sum;
+	irt_basis_project(&on_grid, slot->rows, n, slot->values, squares);
 	if (job->shaped.scores)
 		return;
 	for (int q = 0; q < basis->n_nodes; q++)
@@ -183,11 +193,11 @@ visit_pattern(const void *argument, int slot_index, int pattern)
 	Slot *slot = &job->slots[slot_index];
 	double *counts = job->blocks.sums[slot_index];
 	const int last_group = slot->terms.group;
-	const int n = irt_read_pattern(&slot->reader, pattern, &slot->terms);
-	const IrtAnswer *answers = slot->reader.answers;
 
-	for (int a = 0; a < n; a++)
-		slot->grid_rows[a] = grid->first_row[answers[a].group_item] + answers[a].category;
+	irt_start_pattern(&slot->reader, pattern, &slot->terms);
+
+	const int n = list_rows(job, slot);
+
 	if (slot->terms.group != last_group)
 		irt_precision(job->model, slot->terms.group, NULL, 1, &slot->precision);
 	if (slot->terms.group != last_group || job->model->n_covariates > 0)
@@ -205,7 +215,6 @@ visit_pattern(const void *argument, int slot_index, int pattern)
 							: slot->posterior;
 
 	irt_basis_take_posterior(&slot->basis, &fine);
-	list_rows(job, slot, answers, n);
 	visit_terms(job, slot_index);
 }
 
@@ -275,11 +284,16 @@ irt_terms_on_grid(const IrtPass *pass, IrtTermsVisitor *visitor, double *curvatu
 					 .model = model,
 					 .grid = grid,
 					 .tables = IRT_NEW_RAW(host, IrtGradientRows *, model->n_group_items),
+					 .by_row =
+						 IRT_NEW_RAW(host, IrtGradientRows, grid->first_row[model->n_group_items]),
 					 .tolerance_per_pair = TOLERANCE_PER_WORK * fmin(n_persons, LARGE_SAMPLE),
 					 .n_counts = grid->first_row[model->n_group_items] * grid->width};
 
 	for (int e = 0; e < model->n_group_items; e++)
-		job.tables[e] = irt_gradient_table(pass, e, 0, grid->theta[0], grid->width);
+		job.tables[e] =
+			memcpy(job.by_row + grid->first_row[e],
+				   irt_gradient_table(pass, e, 0, grid->theta[0], grid->width),
+				   (grid->first_row[e + 1] - grid->first_row[e]) * sizeof(IrtGradientRows));
 	job.blocks = irt_terms_blocks(pass, visitor, (IrtPatternCost){ROW_COST, TYPICAL_TERMS},
 								  job.n_counts + grid->width +
 									  n_shaped * sizeof(IrtShapeScores) / sizeof(double));
@@ -287,6 +301,7 @@ irt_terms_on_grid(const IrtPass *pass, IrtTermsVisitor *visitor, double *curvatu
 	if (!model->shape_basis)
 		irt_terms_run_patterns(&job.blocks, data->first_pattern[0],
 							   data->first_pattern[data->n_groups], visit_pattern, &job);
-	irt_curvatures_on_grid(
-		pass, grid, model->shape_basis ? visit_shaped_groups(&job) : job.blocks.total, curvatures);
+	irt_curvatures_on_grid(pass, grid, job.tables,
+						   model->shape_basis ? visit_shaped_groups(&job) : job.blocks.total,
+						   curvatures);
 }

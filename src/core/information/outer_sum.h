@@ -52,7 +52,11 @@ typedef struct IrtOuterSum
 	int most_waiting;
 	int n_waiting;
 	double *waiting; /* a row for each index, with its value in each vector; else 0 */
-	IrtLanes *scratch;
+	size_t most_sparse;
+	size_t n_sparse;
+	double *sparse;  /* the sparse vectors that wait */
+	double *scratch; /* as is the next */
+	int *order;
 } IrtOuterSum;
 
 /* A `rough` sum need be good to only seven digits. */

@@ -12,6 +12,8 @@
 #define NEGLIGIBLE 1e-9
 #define TOLERANCE 1e-6
 
+#define PATTERNS_PER_POLL 1024
+
 #define NODE_COST 1.0 /* nanoseconds, for one row */
 
 IrtSubpatterns
@@ -42,39 +44,23 @@ irt_subpatterns_new(const IrtPass *pass, const IrtGrid *grid)
 	while (all.mask < 2 * (size_t) all.most)
 		all.mask = 2 * all.mask + 1;
 	all.places = IRT_NEW_RAW(host, int, all.mask + 1);
+	all.sorted = IRT_NEW_RAW(host, IrtAnswer, (size_t) all.most_answers * grid->n_specifics);
 	all.list = IRT_NEW(host, IrtScoredSubpattern, all.most);
 	return all;
 }
 
-/* The place of the subpattern among a pattern's answers, which is added if it is new. */
+/* The place of a subpattern, which is added if it is new. */
 static int
-find_subpattern(IrtNodeTerms *job, const IrtScoreTerms *terms, int n_answers, int specific)
+find_subpattern(IrtNodeTerms *job, const IrtScoreTerms *terms, int specific,
+				const IrtAnswer *answers, int n, uint64_t hash)
 {
 	IrtSubpatterns *all = &job->subpatterns;
 	IrtScoredSubpattern *own = &all->list[all->n];
 	IrtHost *host = job->pass->host;
-	const size_t width = job->grid->width;
-	int n = 0;
-
-	if (!own->answers)
-	{
-		own->answers = IRT_NEW_RAW(host, IrtAnswer, all->most_answers + 1);
-		own->parameters = IRT_NEW_RAW(host, int, all->most_rows);
-		own->marginal = IRT_NEW_RAW(host, double, (1 + all->most_rows) * width);
-		own->means = own->marginal + width;
-	}
-	for (const IrtAnswer *answer = all->reader.answers; answer < all->reader.answers + n_answers;
-		 answer++)
-	{
-		own->answers[n] = *answer;
-		n += job->grid->specific_of[answer->group_item] == specific;
-	}
-
-	const size_t size = n * sizeof(IrtAnswer);
+	const size_t width = job->grid->width, size = n * sizeof(IrtAnswer);
 
 	/* With covariates, each pattern has its own prior. */
-	for (size_t at =
-			 irt_hash_bytes(own->answers, size) + irt_mix((uint64_t) terms->group) + specific;
+	for (size_t at = irt_mix(hash + (uint64_t) terms->group * IRT_MAX_FACTORS + specific);
 		 job->grid->model->n_covariates == 0; at++)
 	{
 		int *place = &all->places[at & all->mask];
@@ -88,13 +74,46 @@ find_subpattern(IrtNodeTerms *job, const IrtScoreTerms *terms, int n_answers, in
 		const IrtScoredSubpattern *known = &all->list[*place - 1];
 
 		if (known->specific == specific && known->terms.group == terms->group &&
-			known->n_answers == n && memcmp(known->answers, own->answers, size) == 0)
+			known->n_answers == n && memcmp(known->answers, answers, size) == 0)
 			return *place - 1;
 	}
+	if (!own->answers)
+	{
+		own->answers = IRT_NEW_RAW(host, IrtAnswer, all->most_answers);
+		own->parameters = IRT_NEW_RAW(host, int, all->most_rows);
+		own->marginal = IRT_NEW_RAW(host, double, (1 + all->most_rows) * width);
+		own->means = own->marginal + width;
+	}
+	memcpy(own->answers, answers, size);
 	own->terms = *terms;
 	own->specific = specific;
 	own->n_answers = n;
 	return all->n++;
+}
+
+/* Sets a place for each specific factor. */
+static void
+find_subpatterns(IrtNodeTerms *job, int pattern, int *places)
+{
+	IrtSubpatterns *all = &job->subpatterns;
+	IrtScoreTerms terms = {0};
+	const int n_answers = irt_read_pattern(&all->reader, pattern, &terms);
+	const size_t room = (size_t) all->most_answers;
+	uint64_t hashes[IRT_MAX_FACTORS] = {0};
+	int sizes[IRT_MAX_FACTORS] = {0};
+
+	for (int a = 0; a < n_answers; a++)
+	{
+		const IrtAnswer answer = all->reader.answers[a];
+		const int t = job->grid->specific_of[answer.group_item];
+
+		if (t < 0)
+			continue;
+		all->sorted[t * room + sizes[t]++] = answer;
+		hashes[t] += irt_answer_hash(answer);
+	}
+	for (int t = 0; t < job->grid->n_specifics; t++)
+		places[t] = find_subpattern(job, &terms, t, all->sorted + t * room, sizes[t], hashes[t]);
 }
 
 double *
@@ -128,19 +147,7 @@ integrate(const IrtNodeTerms *job, IrtNodeSlot *slot, const IrtScoredSubpattern 
 			irt_grid_row(grid, own->answers[a].group_item, own->answers[a].category);
 	irt_specific_integrate(grid, specific, mean[f], variance, slot->grid_rows, own->n_answers,
 						   own->marginal, slot->conditional);
-	slot->scores.terms = own->terms;
 	return irt_trait(mean[f], variance);
-}
-
-/* Takes the slot's first n nodes, and adds the rows of the subpattern's items. */
-static double
-score_items(const IrtNodeTerms *job, IrtNodeSlot *slot, const IrtScoredSubpattern *own, int n)
-{
-	const double total = irt_nodes_take(job, slot, n, own->specific);
-
-	for (int a = 0; a < own->n_answers; a++)
-		irt_nodes_add_answer(job, slot, own->answers[a]);
-	return total;
 }
 
 static double
@@ -155,7 +162,58 @@ variance_score(const IrtTrait *prior, double theta)
 	return (mean_score(prior, theta) * mean_score(prior, theta) - prior->precision) / 2;
 }
 
-/* Sums over as many of the specific factor's nodes at a time as the slot has room for. */
+/* The mean at each primary node of a row for each specific node, times that node if there are any.
+ */
+IRT_INLINE void
+average(const double *conditional, const double *rows, const double *nodes, int depth, size_t width,
+		double *means)
+{
+	for (size_t q = 0; q < width; q += IRT_LANES)
+	{
+		IrtLanes sum = {0};
+
+		for (size_t s = 0; s < (size_t) depth; s++)
+			sum += *(const IrtLanes *) (conditional + s * width + q) * (nodes ? nodes[s] : 1) *
+				   *(const IrtLanes *) (rows + s * width + q);
+		*(IrtLanes *) (means + q) = sum;
+	}
+}
+
+/* Its rows come in the order of irt_nodes_add_answer(). */
+IRT_INLINE void
+add_answer_means(const IrtNodeTerms *job, const IrtNodeSlot *slot, IrtAnswer answer,
+				 IrtScoredSubpattern *own)
+{
+	const IrtGrid *grid = job->grid;
+	const IrtSpecificFactor *specific = &grid->specifics[own->specific];
+	const IrtGroupItem *group_item = &grid->model->group_items[answer.group_item];
+	const IrtGradientRows *rows = &job->tables[answer.group_item][answer.category];
+	const size_t width = grid->width;
+	const int depth = specific->n_nodes;
+
+	for (int f = 0; f < grid->model->n_factors; f++)
+	{
+		double *means = own->means + own->terms.n_rows * width;
+
+		if (irt_parameter_fixed(group_item, f))
+			continue;
+		own->parameters[own->terms.n_rows++] =
+			job->pass->request->map->first_full[answer.group_item] + f;
+		average(slot->conditional, rows->values, f == specific->factor ? specific->nodes : NULL,
+				depth, width, means);
+		for (int j = 0; j < grid->n_primary; j++)
+			for (size_t q = 0; grid->factors[j] == f && q < width; q += IRT_LANES)
+				*(IrtLanes *) (means + q) *= *(const IrtLanes *) (grid->theta[j] + q);
+	}
+	for (int i = 0; i < rows->n; i++)
+		if (rows->parameters[i] >= 0)
+		{
+			average(slot->conditional, rows->values + i * width * depth, NULL, depth, width,
+					own->means + own->terms.n_rows * width);
+			own->parameters[own->terms.n_rows++] = rows->parameters[i];
+		}
+}
+
 IRT_VECTORIZED static void
 find_means(const void *argument, int slot_index, int index)
 {
@@ -164,45 +222,21 @@ find_means(const void *argument, int slot_index, int index)
 	IrtScoredSubpattern *own = &job->subpatterns.list[index];
 	const IrtSpecificFactor *specific = &job->grid->specifics[own->specific];
 	const IrtTrait prior = integrate(job, slot, own);
-	const size_t width = job->grid->width;
-	const int step = job->most_points / (int) width;
+	const size_t width = job->grid->width, n_tiles = width / IRT_LANES;
+	const IrtLanes *conditional = (const IrtLanes *) slot->conditional;
 
-	memset(own->means, 0, job->subpatterns.most_rows * width * sizeof(double));
-	for (int first = 0; first < specific->n_nodes; first += step)
-	{
-		const int depth = IRT_MIN(step, specific->n_nodes - first), n = depth * (int) width;
+	for (int a = 0; a < own->n_answers; a++)
+		add_answer_means(job, slot, own->answers[a], own);
 
-		for (int m = 0; m < n; m++)
+	IrtLanes *latent =
+		memset(own->means + own->terms.n_rows * width, 0, 2 * width * sizeof(double));
+
+	for (int s = 0; s < specific->n_nodes; s++)
+		for (size_t t = 0; t < n_tiles; t++, conditional++)
 		{
-			slot->nodes[m] = first * (int) width + m;
-			slot->weights[m] = 1;
+			latent[t] += *conditional * mean_score(&prior, specific->nodes[s]);
+			latent[n_tiles + t] += *conditional * variance_score(&prior, specific->nodes[s]);
 		}
-		score_items(job, slot, own, n);
-
-		const size_t n_rows = (size_t) slot->scores.terms.n_rows;
-
-		for (int s = 0; s < depth; s++)
-		{
-			const double *conditional = slot->conditional + (first + s) * width;
-			const double theta = specific->nodes[first + s];
-
-			for (size_t r = 0; r < n_rows; r++)
-			{
-				const double *row = slot->scores.rows + r * irt_points_stride(n) + s * width;
-				double *means = own->means + r * width;
-
-				IRT_SIMD
-				for (size_t q = 0; q < width; q++)
-					means[q] += conditional[q] * row[q];
-			}
-			irt_add_scaled(own->means + n_rows * width, mean_score(&prior, theta), conditional,
-						   width);
-			irt_add_scaled(own->means + (n_rows + 1) * width, variance_score(&prior, theta),
-						   conditional, width);
-		}
-	}
-	own->terms.n_rows = slot->scores.terms.n_rows;
-	memcpy(own->parameters, slot->scores.parameters, own->terms.n_rows * sizeof(int));
 }
 
 /* The terms of the scores less their means, at the slot's first n nodes. */
@@ -213,29 +247,38 @@ visit_deviations(const IrtNodeTerms *job, int slot_index, const IrtScoredSubpatt
 	static const IrtPrecision no_factors;
 	IrtNodeSlot *slot = &job->slots[slot_index];
 	IrtPointScores *scores = &slot->scores;
-	const int factor = job->grid->specifics[own->specific].factor, n_rows = own->terms.n_rows;
+	const IrtSpecificFactor *specific = &job->grid->specifics[own->specific];
+	const int factor = specific->factor, n_rows = own->terms.n_rows;
 	const size_t stride = irt_points_stride(n), width = job->grid->width;
-	const double *theta = slot->theta + factor * stride;
-	double *of_variance;
+	double *theta = slot->theta + factor * stride, *of_variance;
 
-	scores->terms.weight = score_items(job, slot, own, n);
+	scores->terms = own->terms;
+	scores->terms.weight = irt_nodes_take(job, slot, n);
+	for (size_t m = 0; m < stride; m++)
+	{
+		const int layer = m < (size_t) n ? slot->layers[m] : 0;
+
+		theta[m] = specific->nodes[layer];
+		slot->layers[m] = layer * (int) width + slot->nodes[m];
+	}
+	for (int a = 0; a < own->n_answers; a++)
+		irt_nodes_add_answer(job, slot, own->answers[a], slot->layers);
 	scores->terms.first = IRT_LANES;
 	irt_points_add_latent(scores, &no_factors, NULL, NULL);
 
 	double *of_mean = irt_specific_rows(scores, factor, &of_variance);
 
-	slot->consecutive = false;
 	for (size_t m = 0; m < stride; m++)
 	{
-		const int q = slot->nodes[m] %= (int) width;
+		const double *means = own->means + n_rows * width + slot->nodes[m];
 
-		of_mean[m] = mean_score(prior, theta[m]) - own->means[n_rows * width + q];
+		of_mean[m] = mean_score(prior, theta[m]) - means[0];
 		if (of_variance)
-			of_variance[m] = variance_score(prior, theta[m]) - own->means[(n_rows + 1) * width + q];
+			of_variance[m] = variance_score(prior, theta[m]) - means[width];
 	}
 	for (int r = 0; r < n_rows; r++)
 	{
-		irt_nodes_gather(slot, own->means + r * width, scores->scratch);
+		irt_nodes_gather(own->means + r * width, slot->nodes, stride, scores->scratch);
 		irt_add_scaled(scores->rows + r * stride, -1, scores->scratch, stride);
 	}
 	irt_points_visit(scores, job->grid->n_primary + 1, TOLERANCE, job->blocks.visitor, slot_index);
@@ -265,11 +308,12 @@ visit_subpattern(const void *argument, int slot_index, int index)
 					   (size_t) depth * width);
 	for (int q = 0; q < width; q++)
 	{
-		for (int node = q; node < depth * width; node += width)
+		for (int s = 0; counts[q] > NEGLIGIBLE * total && s < depth; s++)
 		{
-			slot->nodes[n] = node;
-			slot->weights[n] = joint[node];
-			n += joint[node] > NEGLIGIBLE * total;
+			slot->nodes[n] = q;
+			slot->layers[n] = s;
+			slot->weights[n] = joint[s * width + q];
+			n += joint[s * width + q] > NEGLIGIBLE * total;
 		}
 		if (n > 0 && (q == width - 1 || n + depth > job->most_points))
 		{
@@ -291,7 +335,7 @@ irt_subpatterns_begin(IrtNodeTerms *job, int first, int end)
 {
 	IrtSubpatterns *all = &job->subpatterns;
 	const int n_specifics = job->grid->n_specifics;
-	int pattern = all->first_pattern = first, *place = all->of_pattern;
+	int pattern = all->first_pattern = first;
 
 	if (n_specifics == 0)
 		return end;
@@ -300,13 +344,9 @@ irt_subpatterns_begin(IrtNodeTerms *job, int first, int end)
 	for (; pattern < end && pattern - first < MOST_PATTERNS && all->n + n_specifics <= all->most;
 		 pattern++)
 	{
-		IrtScoreTerms terms = {0};
-		const int n_answers = irt_read_pattern(&all->reader, pattern, &terms);
-
-		if (pattern % 1024 == 0)
+		if (pattern % PATTERNS_PER_POLL == 0)
 			job->pass->host->poll(job->pass->host);
-		for (int t = 0; t < n_specifics; t++)
-			*place++ = find_subpattern(job, &terms, n_answers, t);
+		find_subpatterns(job, pattern, all->of_pattern + (size_t) (pattern - first) * n_specifics);
 	}
 	irt_terms_run(&job->blocks, all->n, subpattern_cost(job), find_means, job);
 	return pattern;
