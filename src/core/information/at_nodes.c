@@ -313,8 +313,11 @@ irt_terms_at_nodes(const IrtPass *pass, IrtTermsVisitor *visitor, double *curvat
 						.subpatterns = irt_subpatterns_new(pass, grid)};
 
 	tabulate(&job);
-	job.blocks = irt_terms_blocks(pass, visitor, (IrtPatternCost){POINT_COST * n_points, n_points},
-								  job.n_counts + job.subpatterns.most * grid->width);
+	job.blocks =
+		irt_terms_blocks(pass, visitor,
+						 (IrtPatternCost){POINT_COST * n_points, n_points,
+										  job.subpatterns.most * irt_subpattern_cost(&job)},
+						 job.n_counts + job.subpatterns.most * grid->width);
 	make_slots(&job);
 	for (int first = data->first_pattern[0], end; first < all; first = end)
 	{

@@ -62,8 +62,8 @@ irt_terms_blocks(const IrtPass *pass, IrtTermsVisitor *visitor, IrtPatternCost c
 							 .cost = cost,
 							 .n_sums = n_sums,
 							 .total = IRT_NEW(host, double, n_sums)};
-	const double all = take_patterns(&blocks, &(int){data->first_pattern[0]},
-									 data->first_pattern[data->n_groups], INFINITY);
+	const double all = cost.besides + take_patterns(&blocks, &(int){data->first_pattern[0]},
+													data->first_pattern[data->n_groups], INFINITY);
 
 	blocks.in_place =
 		n_values > MOST_SUMS || all < fmax(2 * block_cost, LEAST_BLOCKS * COST_PER_SUM * n_values);

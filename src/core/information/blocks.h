@@ -13,6 +13,7 @@ typedef struct IrtPatternCost
 {
 	double per_row; /* nanoseconds to find the terms */
 	double n_terms;
+	double besides; /* nanoseconds in all, for irt_terms_run() */
 } IrtPatternCost;
 
 typedef struct IrtTermsBlocks

@@ -87,7 +87,9 @@ differentiate(Probe *probe, int first, int apart, int lowest, int reach, double 
 
 	for (int i = first; i < n; i += apart)
 		total += steps[i] = step_for(probe, i);
-	for (int side = 0; total > 0 && side < 2; side++)
+	if (total == 0)
+		return;
+	for (int side = 0; side < 2; side++)
 	{
 		for (int i = first; i < n; i += apart)
 			probe->item.parameters[i] = given[i] + (side ? steps[i] : -steps[i]);

@@ -94,6 +94,9 @@ typedef struct IrtScoredSubpattern
 
 IrtSubpatterns irt_subpatterns_new(const IrtPass *pass, const IrtGrid *grid);
 
+/* About how many nanoseconds one takes. */
+double irt_subpattern_cost(const IrtNodeTerms *job);
+
 /* Finds and scores the subpatterns of as many patterns as there is room for. Returns their end. */
 int irt_subpatterns_begin(IrtNodeTerms *job, int first, int end);
 

@@ -106,18 +106,21 @@ irt_outer_sum_cost(int size, double n)
 		   n / 4;
 }
 
-/* In place, and in units of the largest value, so that floats have the range. Returns the unit. */
+/* In place, and in units of the total magnitude, so that floats have the range. Returns the unit.
+ */
 IRT_INLINE double
 to_floats(double *row, size_t n)
 {
+	typedef int64_t Bits __attribute__((vector_size(sizeof(IrtLanes)), may_alias));
 	typedef float Floats __attribute__((vector_size(IRT_LANES * sizeof(float)), may_alias));
 	const size_t n_tiles = n / IRT_LANES;
-	double unit = DBL_MIN;
+	const Bits *bits = (const Bits *) row;
+	IrtLanes sums = {0};
 
-#pragma omp simd reduction(max : unit) simdlen(8)
-	for (size_t m = 0; m < n; m++)
-		unit = IRT_MAX(unit, fabs(row[m]));
+	for (size_t t = 0; t < n_tiles; t += 2)
+		sums += (IrtLanes) (bits[t] & INT64_MAX) + (IrtLanes) (bits[t + 1] & INT64_MAX);
 
+	const double unit = irt_lanes_sum(&sums) + DBL_MIN;
 	const double scale = 1 / unit;
 
 	for (size_t t = 0; t < n_tiles; t++)

@@ -14,7 +14,7 @@
 
 #define PATTERNS_PER_POLL 1024
 
-#define NODE_COST 1.0 /* nanoseconds, for one row */
+#define NODE_COST 0.8 /* nanoseconds, for one row; a quarter of that for its means */
 
 IrtSubpatterns
 irt_subpatterns_new(const IrtPass *pass, const IrtGrid *grid)
@@ -323,8 +323,8 @@ visit_subpattern(const void *argument, int slot_index, int index)
 	}
 }
 
-static double
-subpattern_cost(const IrtNodeTerms *job)
+double
+irt_subpattern_cost(const IrtNodeTerms *job)
 {
 	return NODE_COST * job->subpatterns.most_rows * (double) job->grid->width *
 		   job->grid->most_depth;
@@ -348,14 +348,14 @@ irt_subpatterns_begin(IrtNodeTerms *job, int first, int end)
 			job->pass->host->poll(job->pass->host);
 		find_subpatterns(job, pattern, all->of_pattern + (size_t) (pattern - first) * n_specifics);
 	}
-	irt_terms_run(&job->blocks, all->n, subpattern_cost(job), find_means, job);
+	irt_terms_run(&job->blocks, all->n, irt_subpattern_cost(job) / 4, find_means, job);
 	return pattern;
 }
 
 void
 irt_subpatterns_finish(IrtNodeTerms *job)
 {
-	irt_terms_run(&job->blocks, job->subpatterns.n, 2 * subpattern_cost(job), visit_subpattern,
+	irt_terms_run(&job->blocks, job->subpatterns.n, irt_subpattern_cost(job), visit_subpattern,
 				  job);
 	memset(job->blocks.total + job->n_counts, 0,
 		   job->subpatterns.n * job->grid->width * sizeof(double));
