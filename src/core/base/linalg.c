@@ -268,16 +268,27 @@ irt_multiply(int m, int n, int k, double alpha, const double *a, bool transpose_
 		return;
 	if (m <= SMALL && n <= SMALL && k <= SMALL)
 	{
-		for (int i = 0; i < m; i++)
-			for (int j = 0; j < n; j++)
-			{
-				double sum = 0;
+		double turned[SMALL * SMALL];
 
-				for (int l = 0; l < k; l++)
-					sum += a[transpose_a ? l * m + i : i * k + l] *
-						   b[transpose_b ? j * k + l : l * n + j];
-				c[i * n + j] = alpha * sum + (beta == 0 ? 0 : beta * c[i * n + j]);
+		for (int j = 0; transpose_b && j < n; j++)
+			for (int l = 0; l < k; l++)
+				turned[l * n + j] = b[j * k + l];
+		b = transpose_b ? turned : b;
+		for (int i = 0; i < m; i++)
+		{
+			double sums[SMALL] = {0};
+
+			for (int l = 0; l < k; l++)
+			{
+				const double factor = a[transpose_a ? l * m + i : i * k + l];
+
+#pragma omp simd
+				for (int j = 0; j < n; j++)
+					sums[j] += factor * b[l * n + j];
 			}
+			for (int j = 0; j < n; j++)
+				c[i * n + j] = alpha * sums[j] + (beta == 0 ? 0 : beta * c[i * n + j]);
+		}
 		return;
 	}
 	start_blas();
