@@ -188,8 +188,8 @@ find_posterior(const IrtNodeTerms *job, int slot_index, int n_answers, const dou
 	return irt_mix(hash);
 }
 
-IRT_VECTORIZED static void
-visit_pattern(const void *argument, int slot_index, int pattern)
+IRT_VECTORIZED static int
+visit_pattern(const void *argument, int slot_index, int pattern, int end)
 {
 	const IrtNodeTerms *job = argument;
 	const IrtGrid *grid = job->grid;
@@ -239,6 +239,7 @@ visit_pattern(const void *argument, int slot_index, int pattern)
 			irt_nodes_gather(means + grid->width, slot->nodes, n, of_variance);
 	}
 	irt_points_visit(scores, grid->n_primary, job->least[group], job->blocks.visitor, slot_index);
+	return 1;
 }
 
 static void

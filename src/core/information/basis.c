@@ -16,8 +16,8 @@ irt_basis_new(IrtHost *host, const IrtGrid *grid)
 }
 
 /* Spreads the tiles over one stretch of nodes, without its negligible ends. */
-IRT_VECTORIZED void
-irt_basis_take_posterior(IrtBasis *basis, const IrtPosteriorTiles *tiles)
+IRT_INLINE void
+take_posterior(IrtBasis *basis, const IrtPosteriorTiles *tiles)
 {
 	const double *theta = basis->grid->theta[0];
 	int first = tiles->tiles[0] * IRT_LANES, end = (tiles->tiles[tiles->n - 1] + 1) * IRT_LANES;
@@ -40,52 +40,76 @@ irt_basis_take_posterior(IrtBasis *basis, const IrtPosteriorTiles *tiles)
 		basis->posterior[--end] = 0;
 	basis->first_node = first;
 	basis->n_nodes = end - first;
-	basis->n_polynomials = 0;
+	basis->n_polynomials = basis->n_handed = 0;
 }
 
-/*
- * The first IRT_LANES polynomials, by Stieltjes's three-term recurrence. They are scaled only at
- * the end, so that each waits for the last as briefly as it can.
- */
-IRT_INLINE void
-add_first_polynomials(IrtBasis *basis)
+/* Where Stieltjes's three-term recurrence stands. */
+typedef struct Recurrence
 {
-	const int first = basis->first_node / IRT_LANES, most = IRT_MIN(basis->n_nodes, IRT_LANES);
+	double norms[IRT_LANES];
+	double centre;
+	double ratio;
+} Recurrence;
+
+/* The next of the first polynomials, not yet scaled, unless nothing is left. */
+IRT_INLINE void
+recur(IrtBasis *basis, const int degree, Recurrence *state)
+{
+	const int first = basis->first_node / IRT_LANES;
 	const int end = irt_pad(basis->first_node + basis->n_nodes) / IRT_LANES;
 	const size_t width = basis->grid->width / IRT_LANES;
 	const IrtLanes *theta = (const IrtLanes *) basis->grid->theta[0];
 	const IrtLanes *posterior = (const IrtLanes *) basis->posterior;
-	IrtLanes *rows = (IrtLanes *) basis->polynomials;
-	double norms[IRT_LANES], centre = 0, ratio = 0;
+	const double mean = basis->mean, centre = state->centre, ratio = state->ratio;
+	IrtLanes *next = (IrtLanes *) basis->polynomials + degree * width, squares = {0}, moments = {0};
 
-	for (int degree = 0; degree < most; degree++)
+	for (int t = first; t < end; t++)
 	{
-		IrtLanes *next = rows + degree * width, squares = {0}, moments = {0};
+		const IrtLanes x = theta[t] - mean;
+		IrtLanes value = degree > 0 ? (next - width)[t] * (x - centre) : 1 + (IrtLanes){0};
 
-		for (int t = first; t < end; t++)
-		{
-			const IrtLanes x = theta[t] - basis->mean;
-			IrtLanes value = degree > 0 ? (next - width)[t] * (x - centre) : 1 + (IrtLanes){0};
-
-			if (degree > 1)
-				value -= ratio * (next - 2 * width)[t];
-			next[t] = value;
-			squares += posterior[t] * value * value;
-			moments += posterior[t] * x * value * value;
-		}
-		norms[degree] = irt_lanes_sum(&squares);
-		centre = irt_lanes_sum(&moments) / norms[degree];
-		ratio = degree > 0 ? norms[degree] / norms[degree - 1] : 0;
-		if (degree > 0 && !(ratio > pow(VANISHED * (theta[0][1] - theta[0][0]), 2)))
-			break;
-		basis->n_polynomials++;
+		if (degree > 1)
+			value -= ratio * (next - 2 * width)[t];
+		next[t] = value;
+		squares += posterior[t] * value * value;
+		moments += posterior[t] * x * value * value;
 	}
-	for (int degree = 0; degree < basis->n_polynomials; degree++)
-	{
-		const double scale = 1 / sqrt(norms[degree]);
+	state->norms[degree] = irt_lanes_sum(&squares);
+	state->centre = irt_lanes_sum(&moments) / state->norms[degree];
+	state->ratio = degree > 0 ? state->norms[degree] / state->norms[degree - 1] : 0;
+	if (degree == 0 || state->ratio > pow(VANISHED * (theta[0][1] - theta[0][0]), 2))
+		basis->n_polynomials++;
+}
 
-		for (int t = first; t < end; t++)
-			rows[degree * width + t] *= scale;
+IRT_VECTORIZED void
+irt_bases_start(IrtBasis *bases, const IrtPosteriorTiles *posteriors, int n)
+{
+	Recurrence states[IRT_LANES];
+
+	for (int p = 0; p < n; p++)
+	{
+		take_posterior(&bases[p], &posteriors[p]);
+		states[p] = (Recurrence){{1, 1, 1, 1, 1, 1, 1, 1}};
+	}
+#pragma GCC unroll 8
+	for (int degree = 0; degree < IRT_LANES; degree++)
+		for (int p = 0; p < n; p++)
+			if (bases[p].n_polynomials == degree && degree < bases[p].n_nodes)
+				recur(&bases[p], degree, &states[p]);
+	for (int p = 0; p < n; p++)
+	{
+		const int first = bases[p].first_node / IRT_LANES;
+		const int end = irt_pad(bases[p].first_node + bases[p].n_nodes) / IRT_LANES;
+		const size_t width = bases[p].grid->width / IRT_LANES;
+		IrtLanes *rows = (IrtLanes *) bases[p].polynomials;
+		double scales[IRT_LANES];
+
+		IRT_SIMD
+		for (int degree = 0; degree < IRT_LANES; degree++)
+			scales[degree] = 1 / sqrt(states[p].norms[degree]);
+		for (int degree = 0; degree < bases[p].n_polynomials; degree++)
+			for (int t = first; t < end; t++)
+				rows[degree * width + t] *= scales[degree];
 	}
 }
 
@@ -131,19 +155,17 @@ add_polynomial(IrtBasis *basis)
 IRT_VECTORIZED int
 irt_basis_advance(IrtBasis *basis)
 {
-	const int most = IRT_MIN(basis->n_nodes, IRT_MOST_POLYNOMIALS) - basis->n_polynomials;
+	const int most =
+		IRT_MIN(IRT_MIN(basis->n_nodes, IRT_MOST_POLYNOMIALS), basis->n_handed + IRT_LANES);
 	const size_t width = basis->grid->width;
-	double *rows = basis->polynomials + basis->n_polynomials * width + basis->first_node;
-	int n_lanes = 0;
+	double *rows = basis->polynomials + basis->n_handed * width + basis->first_node;
 
-	if (basis->n_polynomials == 0)
-	{
-		add_first_polynomials(basis);
-		n_lanes = basis->n_polynomials;
-	}
-	else
-		while (n_lanes < IRT_MIN(most, IRT_LANES) && add_polynomial(basis))
-			n_lanes++;
+	while (basis->n_handed > 0 && basis->n_polynomials < most && add_polynomial(basis))
+		continue;
+
+	const int n_lanes = basis->n_polynomials - basis->n_handed;
+
+	basis->n_handed = basis->n_polynomials;
 	for (int lane = n_lanes; lane < IRT_LANES; lane++)
 		memset(rows + lane * width, 0, basis->n_nodes * sizeof(double));
 	for (int q = 0; q < basis->n_nodes; q++, rows++)

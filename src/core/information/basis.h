@@ -22,14 +22,18 @@ typedef struct IrtBasis
 	double variance;
 
 	int n_polynomials;   /* so far, the constant included */
+	int n_handed;        /* of those, by irt_basis_advance() */
 	double *polynomials; /* a row each */
 	IrtLanes *tests;     /* by node: the posterior times the latest polynomials */
 } IrtBasis;
 
 IrtBasis irt_basis_new(IrtHost *host, const IrtGrid *grid);
 
-/* Starts again, with no polynomials. */
-void irt_basis_take_posterior(IrtBasis *basis, const IrtPosteriorTiles *tiles);
+/*
+ * Starts up to IRT_LANES bases again, each with its own posterior. The work on one is a long chain
+ * of dependent steps, so several are quicker together.
+ */
+void irt_bases_start(IrtBasis *bases, const IrtPosteriorTiles *posteriors, int n);
 
 /*
  * Puts the next IRT_LANES polynomials in the lanes, and returns how many there are. Fewer means
@@ -38,7 +42,7 @@ void irt_basis_take_posterior(IrtBasis *basis, const IrtPosteriorTiles *tiles);
 int irt_basis_advance(IrtBasis *basis);
 
 /* Room that `projections` needs beyond n_rows. */
-#define IRT_BASIS_BATCH 6
+#define IRT_BASIS_BATCH 8
 
 /* Projects rows of values at the grid's nodes on the latest polynomials, and sums the squares of
  * the results. */

@@ -84,8 +84,8 @@ run_block(void *argument, int block, int slot)
 	const Round *round = argument;
 	IrtTermsVisitor *visitor = round->blocks->visitor;
 
-	for (int i = round->starts[block]; i < round->starts[block + 1]; i++)
-		round->work(round->job, slot, i);
+	for (int i = round->starts[block]; i < round->starts[block + 1];)
+		i += round->work(round->job, slot, i, round->starts[block + 1]);
 	if (!round->blocks->in_place)
 		visitor->flush(visitor, slot);
 }

@@ -33,8 +33,8 @@ typedef struct IrtTermsBlocks
 IrtTermsBlocks irt_terms_blocks(const IrtPass *pass, IrtTermsVisitor *visitor, IrtPatternCost cost,
 								size_t n_sums);
 
-/* It runs on any thread. */
-typedef void IrtTermsWork(const void *job, int slot, int index);
+/* Works on an index, on any thread, and perhaps on the next ones before `end`. Returns how many. */
+typedef int IrtTermsWork(const void *job, int slot, int index, int end);
 
 /* Works on the patterns from `first` up to `end`. */
 void irt_terms_run_patterns(const IrtTermsBlocks *blocks, int first, int end, IrtTermsWork *work,

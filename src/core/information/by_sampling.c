@@ -146,8 +146,8 @@ add_items(const SampledTerms *job, Slot *slot, int n_answers)
 	}
 }
 
-static void
-visit_pattern(const void *argument, int slot_index, int pattern)
+static int
+visit_pattern(const void *argument, int slot_index, int pattern, int end)
 {
 	const SampledTerms *job = argument;
 	Slot *slot = &job->slots[slot_index];
@@ -162,6 +162,7 @@ visit_pattern(const void *argument, int slot_index, int pattern)
 	irt_points_add_latent(scores, &job->sampler->precisions[group], NULL, mean);
 	irt_points_visit(scores, job->model->n_factors, TOLERANCE / scores->n_points,
 					 job->blocks.visitor, slot_index);
+	return 1;
 }
 
 /* Makes the tables, and lays out the sums. */

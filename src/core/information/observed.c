@@ -33,6 +33,7 @@ typedef struct Observed
 	const IrtParameterMap *map;
 	int *owners; /* by full parameter of an item: its group item */
 	int *twins;  /* by full parameter: the free one that is the same and has no other use, or -1 */
+	bool items_alone; /* whether the free parameters are just the items' full ones */
 	size_t n_products;
 	LatentProducts products;
 	Slot *slots;
@@ -127,6 +128,8 @@ map_terms(const Observed *job, Slot *slot, const IrtScoreTerms *terms)
 	int n = 0, *indexes = slot->indexes;
 	bool as_they_are = job->model->n_covariates == 0;
 
+	if (job->items_alone)
+		return (IrtSparseLanes){terms->n_item_rows, (int *) parameters, (IrtLanes *) terms->values};
 	while (n < n_rows && (indexes[n] = twins[parameters[n]]) >= 0)
 		n++;
 	for (int r = n; as_they_are && r < n_rows; r++)
@@ -250,9 +253,13 @@ irt_pass_observed(const IrtPass *pass)
 					.n_products = side * side,
 					.products = {-1, IRT_NEW(host, double, side *side)}};
 
+	job.items_alone = map->n_free == map->first_full[model->n_group_items];
 	for (int e = 0; e < model->n_group_items; e++)
 		for (int i = map->first_full[e]; i < map->first_full[e + 1]; i++)
+		{
 			job.owners[i] = e;
+			job.items_alone &= job.twins[i] == i;
+		}
 	irt_terms_pass(pass->request)(pass, &job.visitor, curvatures);
 	/* One of these has the rest: the slot that worked in place, or the total of the blocks. */
 	flush(&job.visitor, 0);

@@ -26,21 +26,33 @@
 #define TYPICAL_TERMS 4
 #define ROW_COST 8
 
-/* The pattern in hand. */
+/* So many patterns are begun together, unless their grid has more nodes than the next. */
+#define BATCH 4
+#define MOST_BATCHED_NODES 256
+
+typedef struct Pattern
+{
+	IrtScoreTerms terms;
+	double prior_mean;
+	int n_answers;
+	uint32_t *grid_rows;
+	const double **rows; /* of the items' scores */
+	int *parameters;
+} Pattern;
+
 typedef struct Slot
 {
-	_Alignas(IrtLanes) IrtScoreTerms terms;
-	IrtPatternReader reader;
-	uint32_t *grid_rows;
+	_Alignas(IrtLanes) IrtPatternReader reader;
+	int group; /* of the prior */
 	IrtPrecision precision;
 	double prior_mean;
 	double *prior;
-	IrtPosteriorTiles posterior;
-	IrtBasis basis; /* on the fine nodes, if the grid is interpolated */
 	IrtLanes *coarse_tests;
-	const double **rows; /* of the items' scores */
-	int *parameters;
 	IrtLanes *values;
+
+	Pattern patterns[BATCH];
+	IrtPosteriorTiles posteriors[BATCH];
+	IrtBasis bases[BATCH]; /* on the fine nodes, if the grid is interpolated */
 } Slot;
 
 typedef struct GridTerms
@@ -56,6 +68,7 @@ typedef struct GridTerms
 	/* The sums are counts laid out as the grid's log_p, their total, and a shape's information. */
 	IrtTermsBlocks blocks;
 	size_t n_counts;
+	int batch;
 	Slot *slots;
 } GridTerms;
 
@@ -65,34 +78,34 @@ shape_information(const GridTerms *job, double *sums)
 	return (IrtShapeScores *) (sums + job->n_counts + job->grid->width);
 }
 
-/* Lists the pattern's rows, in the grid's table and of its scores, and returns its number of
- * answers. */
-IRT_VECTORIZED static int
-list_rows(const GridTerms *job, Slot *slot)
+/* Lists the pattern's rows: in the grid's table, and of its scores. */
+IRT_VECTORIZED static void
+list_rows(const GridTerms *job, const IrtPatternReader *reader, Pattern *pattern)
 {
 	const IrtBinding *binding = job->pass->binding;
 	const IrtParameterMap *map = job->pass->request->map;
-	const int mean = map->first_full[job->model->n_group_items] + 2 * slot->terms.group;
-	const int *cells = slot->reader.cells;
-	const int n_cells = irt_data_cells(binding->data, slot->terms.pattern, slot->reader.cells);
-	const IrtAnswer *by_cell = binding->answers[slot->reader.data_group];
+	const int mean = map->first_full[job->model->n_group_items] + 2 * pattern->terms.group;
+	const int *cells = reader->cells;
+	const int n_cells = irt_data_cells(binding->data, pattern->terms.pattern, reader->cells);
+	const IrtAnswer *by_cell = binding->answers[reader->data_group];
 	const size_t width = job->grid->width;
 	const uint32_t *first_row = job->grid->first_row;
 	const IrtGradientRows *by_row = job->by_row;
-	const double **values = slot->rows;
-	uint32_t *grid_rows = slot->grid_rows;
-	int *parameters = slot->parameters, n = 0, n_answers = 0;
+	const double **values = pattern->rows;
+	uint32_t *grid_rows = pattern->grid_rows;
+	int *parameters = pattern->parameters, n = 0, n_answers = 0;
 
-	/* Copying too many costs less than a branch on how many there are. */
 	for (int c = 0; c < n_cells; c++)
 	{
 		const IrtAnswer answer = by_cell[cells[c]];
 
-		if (answer.group_item < 0)
-			continue;
-
-		const IrtGradientRows rows =
-			by_row[grid_rows[n_answers++] = first_row[answer.group_item] + answer.category];
+		if (answer.group_item >= 0)
+			grid_rows[n_answers++] = first_row[answer.group_item] + answer.category;
+	}
+	/* Copying too many costs less than a branch on how many there are. */
+	for (int a = 0; a < n_answers; a++)
+	{
+		const IrtGradientRows rows = by_row[grid_rows[a]];
 		int i = 0;
 
 		do
@@ -104,25 +117,26 @@ list_rows(const GridTerms *job, Slot *slot)
 		} while ((i += IRT_GRADIENT_BATCH) < rows.n);
 		n += rows.n;
 	}
-	slot->terms.n_item_rows = n;
-	slot->terms.n_rows = n + 1 + (map->rows[mean + 1].n > 0);
-	slot->parameters[n] = mean;
-	slot->parameters[n + 1] = mean + 1;
+	pattern->terms.n_item_rows = n;
+	pattern->terms.n_rows = n + 1 + (map->rows[mean + 1].n > 0);
+	pattern->parameters[n] = mean;
+	pattern->parameters[n + 1] = mean + 1;
 	for (int i = 0; job->shaped.scores && i < IRT_SHAPE_SCORES; i++)
 	{
-		slot->parameters[n++] = map->first_full[job->model->n_group_items] +
-								irt_shape_place(job->model, slot->terms.group, i);
-		slot->terms.n_rows = n;
+		pattern->parameters[n++] = map->first_full[job->model->n_group_items] +
+								   irt_shape_place(job->model, pattern->terms.group, i);
+		pattern->terms.n_rows = n;
 	}
-	return n_answers;
+	pattern->n_answers = n_answers;
 }
 
 /* Fills in the values, and sums their squares over the items. */
 IRT_VECTORIZED static void
-project(const GridTerms *job, Slot *slot, double precision, IrtLanes *squares)
+project(const GridTerms *job, Slot *slot, int p, double precision, IrtLanes *squares)
 {
-	const IrtBasis *basis = &slot->basis;
-	const int n = slot->terms.n_item_rows;
+	const Pattern *pattern = &slot->patterns[p];
+	const IrtBasis *basis = &slot->bases[p];
+	const int n = pattern->terms.n_item_rows;
 	IrtLanes of_mean = {0}, of_variance = {0};
 	IrtBasis on_grid = *basis;
 
@@ -132,13 +146,13 @@ project(const GridTerms *job, Slot *slot, double precision, IrtLanes *squares)
 		on_grid.n_nodes = irt_coarsen(job->grid, basis->tests, &on_grid.first_node, basis->n_nodes,
 									  on_grid.tests);
 	}
-	irt_basis_project(&on_grid, slot->rows, n, slot->values, squares);
+	irt_basis_project(&on_grid, pattern->rows, n, slot->values, squares);
 	if (job->shaped.scores)
 		return;
 	for (int q = 0; q < basis->n_nodes; q++)
 	{
 		const double mean_score =
-			(basis->grid->theta[0][basis->first_node + q] - slot->prior_mean) * precision;
+			(basis->grid->theta[0][basis->first_node + q] - pattern->prior_mean) * precision;
 
 		of_mean += basis->tests[q] * mean_score;
 		of_variance += basis->tests[q] * ((mean_score * mean_score - precision) / 2);
@@ -150,29 +164,29 @@ project(const GridTerms *job, Slot *slot, double precision, IrtLanes *squares)
 /* The scale's information is about the items' covariance times the posterior's share of variance.
  */
 static void
-visit_terms(const GridTerms *job, int slot_index)
+visit_terms(const GridTerms *job, int slot_index, int p)
 {
 	Slot *slot = &job->slots[slot_index];
-	IrtScoreTerms *terms = &slot->terms;
+	IrtScoreTerms *terms = &slot->patterns[p].terms;
 	const double precision = 1 / *irt_latent_covariance(job->model, terms->group);
 	const double tolerance =
 		fmin(MOST_TOLERANCE, job->tolerance_per_pair * terms->n_rows * terms->n_rows) *
-		slot->basis.variance * precision * (job->shaped.scores ? SHAPE_TOLERANCE : 1);
+		slot->bases[p].variance * precision * (job->shaped.scores ? SHAPE_TOLERANCE : 1);
 	double total = 0;
 
-	for (terms->first = 0; (terms->n_lanes = irt_basis_advance(&slot->basis)) > 0;
+	for (terms->first = 0; (terms->n_lanes = irt_basis_advance(&slot->bases[p])) > 0;
 		 terms->first += IRT_LANES)
 	{
 		const int least = terms->first == 0 ? LEAST_TERMS : 0;
 		IrtLanes squares;
 
-		project(job, slot, precision, &squares);
+		project(job, slot, p, precision, &squares);
 		for (int lane = terms->first == 0; lane < terms->n_lanes; lane++)
 			total += squares[lane];
 		while (terms->n_lanes > least && squares[terms->n_lanes - 1] <= tolerance * total)
 			terms->n_lanes--;
 		if (job->shaped.scores && terms->first == 0)
-			irt_shaped_terms_add(&job->shaped, &slot->posterior, terms,
+			irt_shaped_terms_add(&job->shaped, &slot->posteriors[p], terms,
 								 slot->values + terms->n_item_rows,
 								 shape_information(job, job->blocks.sums[slot_index]));
 		if (terms->n_lanes > 0)
@@ -180,42 +194,60 @@ visit_terms(const GridTerms *job, int slot_index)
 		if (job->shaped.scores)
 			terms->n_rows = terms->n_item_rows;
 		/* One small term may be chance, as every other one vanishes under symmetry. */
-		if (terms->n_lanes < IRT_LANES - 1 || slot->basis.n_polynomials % IRT_LANES > 0)
+		if (terms->n_lanes < IRT_LANES - 1 || slot->bases[p].n_polynomials % IRT_LANES > 0)
 			return;
 	}
 }
 
 static void
-visit_pattern(const void *argument, int slot_index, int pattern)
+begin_pattern(const GridTerms *job, Slot *slot, int p, int index)
+{
+	Pattern *pattern = &slot->patterns[p];
+
+	irt_start_pattern(&slot->reader, index, &pattern->terms);
+	list_rows(job, &slot->reader, pattern);
+
+	const int group = pattern->terms.group;
+
+	if (group != slot->group)
+		irt_precision(job->model, group, NULL, 1, &slot->precision);
+	if (group != slot->group || job->model->n_covariates > 0)
+	{
+		irt_prior_mean(job->model, group, irt_pass_covariates(job->pass, index), &slot->prior_mean);
+		irt_grid_prior(job->grid, &slot->precision, &slot->prior_mean, slot->prior);
+	}
+	slot->group = group;
+	pattern->prior_mean = slot->prior_mean;
+	irt_grid_posterior_begin(job->grid, slot->prior, job->grid->log_p, pattern->grid_rows,
+							 pattern->n_answers, &slot->posteriors[p]);
+}
+
+static int
+visit_patterns(const void *argument, int slot_index, int first, int end)
 {
 	const GridTerms *job = argument;
 	const IrtGrid *grid = job->grid;
+	const int n = IRT_MIN(job->batch, end - first);
 	Slot *slot = &job->slots[slot_index];
 	double *counts = job->blocks.sums[slot_index];
-	const int last_group = slot->terms.group;
+	IrtPosteriorTiles fine[BATCH];
 
-	irt_start_pattern(&slot->reader, pattern, &slot->terms);
-
-	const int n = list_rows(job, slot);
-
-	if (slot->terms.group != last_group)
-		irt_precision(job->model, slot->terms.group, NULL, 1, &slot->precision);
-	if (slot->terms.group != last_group || job->model->n_covariates > 0)
+	for (int p = 0; p < n; p++)
+		begin_pattern(job, slot, p, first + p);
+	irt_grid_posteriors_finish(grid, slot->posteriors, n);
+	for (int p = 0; p < n; p++)
 	{
-		irt_prior_mean(job->model, slot->terms.group, irt_pass_covariates(job->pass, pattern),
-					   &slot->prior_mean);
-		irt_grid_prior(grid, &slot->precision, &slot->prior_mean, slot->prior);
+		const Pattern *pattern = &slot->patterns[p];
+
+		irt_grid_add_counts(grid, &slot->posteriors[p], pattern->terms.weight,
+							counts + job->n_counts, counts, pattern->grid_rows, pattern->n_answers);
+		if (grid->interpolation)
+			fine[p] = irt_fine_posterior(grid, slot->bases->grid, &slot->posteriors[p]);
 	}
-	irt_grid_posterior(grid, slot->prior, grid->log_p, slot->grid_rows, n, &slot->posterior);
-	irt_grid_add_counts(grid, &slot->posterior, slot->terms.weight, counts + job->n_counts, counts,
-						slot->grid_rows, n);
-
-	const IrtPosteriorTiles fine =
-		grid->interpolation ? irt_fine_posterior(grid, slot->basis.grid, &slot->posterior)
-							: slot->posterior;
-
-	irt_basis_take_posterior(&slot->basis, &fine);
-	visit_terms(job, slot_index);
+	irt_bases_start(slot->bases, grid->interpolation ? fine : slot->posteriors, n);
+	for (int p = 0; p < n; p++)
+		visit_terms(job, slot_index, p);
+	return n;
 }
 
 /* A shape needs its own group's counts. Returns those of all groups. */
@@ -231,7 +263,7 @@ visit_shaped_groups(GridTerms *job)
 
 		job->shaped = irt_shaped_terms_new(job->pass, job->grid, binding->groups[g]);
 		irt_terms_run_patterns(&job->blocks, binding->data->first_pattern[g],
-							   binding->data->first_pattern[g + 1], visit_pattern, job);
+							   binding->data->first_pattern[g + 1], visit_patterns, job);
 		irt_shaped_terms_finish(&job->shaped, job->tables, sums + job->n_counts, sums,
 								shape_information(job, sums));
 		irt_add_scaled(counts, 1, sums, job->n_counts);
@@ -249,20 +281,27 @@ make_slots(GridTerms *job)
 	const IrtGrid *fine = grid->interpolation ? irt_fine_nodes(host, grid) : grid;
 	const int n_full = job->pass->request->map->n_full;
 
+	job->batch = fine->width <= MOST_BATCHED_NODES ? BATCH : 1;
 	job->slots = IRT_NEW(host, Slot, job->blocks.n_slots);
 	for (Slot *slot = job->slots; slot < job->slots + job->blocks.n_slots; slot++)
 	{
 		slot->reader = irt_pattern_reader_new(job->pass);
-		slot->grid_rows = IRT_NEW_RAW(host, uint32_t, job->pass->binding->data->n_items);
+		slot->group = -1;
 		slot->prior = IRT_NEW_RAW(host, double, grid->width);
-		slot->posterior = irt_posterior_tiles_new(host, grid);
-		slot->basis = irt_basis_new(host, fine);
 		slot->coarse_tests = IRT_NEW_RAW(host, IrtLanes, grid->width);
-		slot->rows = IRT_NEW_RAW(host, const double *, n_full + IRT_GRADIENT_BATCH);
-		slot->parameters = IRT_NEW_RAW(host, int, n_full + IRT_GRADIENT_BATCH);
 		slot->values = IRT_NEW_RAW(host, IrtLanes, n_full + IRT_BASIS_BATCH);
-		slot->terms =
-			(IrtScoreTerms){.group = -1, .parameters = slot->parameters, .values = slot->values};
+		for (int p = 0; p < job->batch; p++)
+		{
+			int *parameters = IRT_NEW_RAW(host, int, n_full + IRT_GRADIENT_BATCH);
+
+			slot->patterns[p] = (Pattern){
+				.terms = {.parameters = parameters, .values = slot->values},
+				.grid_rows = IRT_NEW_RAW(host, uint32_t, job->pass->binding->data->n_items),
+				.rows = IRT_NEW_RAW(host, const double *, n_full + IRT_GRADIENT_BATCH),
+				.parameters = parameters};
+			slot->posteriors[p] = irt_posterior_tiles_new(host, grid);
+			slot->bases[p] = irt_basis_new(host, fine);
+		}
 	}
 }
 
@@ -300,7 +339,7 @@ irt_terms_on_grid(const IrtPass *pass, IrtTermsVisitor *visitor, double *curvatu
 	make_slots(&job);
 	if (!model->shape_basis)
 		irt_terms_run_patterns(&job.blocks, data->first_pattern[0],
-							   data->first_pattern[data->n_groups], visit_pattern, &job);
+							   data->first_pattern[data->n_groups], visit_patterns, &job);
 	irt_curvatures_on_grid(pass, grid, job.tables,
 						   model->shape_basis ? visit_shaped_groups(&job) : job.blocks.total,
 						   curvatures);

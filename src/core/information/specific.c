@@ -214,8 +214,8 @@ add_answer_means(const IrtNodeTerms *job, const IrtNodeSlot *slot, IrtAnswer ans
 		}
 }
 
-IRT_VECTORIZED static void
-find_means(const void *argument, int slot_index, int index)
+IRT_VECTORIZED static int
+find_means(const void *argument, int slot_index, int index, int end)
 {
 	const IrtNodeTerms *job = argument;
 	IrtNodeSlot *slot = &job->slots[slot_index];
@@ -237,6 +237,7 @@ find_means(const void *argument, int slot_index, int index)
 			latent[t] += *conditional * mean_score(&prior, specific->nodes[s]);
 			latent[n_tiles + t] += *conditional * variance_score(&prior, specific->nodes[s]);
 		}
+	return 1;
 }
 
 /* The terms of the scores less their means, at the slot's first n nodes. */
@@ -284,8 +285,8 @@ visit_deviations(const IrtNodeTerms *job, int slot_index, const IrtScoredSubpatt
 	irt_points_visit(scores, job->grid->n_primary + 1, TOLERANCE, job->blocks.visitor, slot_index);
 }
 
-IRT_VECTORIZED static void
-visit_subpattern(const void *argument, int slot_index, int index)
+IRT_VECTORIZED static int
+visit_subpattern(const void *argument, int slot_index, int index, int end)
 {
 	const IrtNodeTerms *job = argument;
 	IrtNodeSlot *slot = &job->slots[slot_index];
@@ -321,6 +322,7 @@ visit_subpattern(const void *argument, int slot_index, int index)
 			n = 0;
 		}
 	}
+	return 1;
 }
 
 double
