@@ -100,6 +100,7 @@ irt_accuracy_set(IrtObjective *objective, bool rough)
 	accuracy->exposure = accuracy->exposure ? accuracy->exposure : find_exposure(objective);
 	irt_quadrature_update(objective->host, objective->model, accuracy, &objective->quadrature);
 	objective->error_limit = limit;
+	objective->last.fraction = 0;
 }
 
 /* A standard error shrinks with the root of n, so this keeps the error in the estimates level. */
@@ -209,6 +210,7 @@ irt_accuracy_refine(IrtObjective *objective, const IrtPoint *at, double error, b
 	{
 		objective->accuracy = accuracy;
 		objective->quadrature = quadrature;
+		objective->last.fraction = 0;
 	}
 	return true;
 }

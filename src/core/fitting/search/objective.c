@@ -88,6 +88,7 @@ irt_objective_begin(IrtObjective *objective)
 	objective->penalty.latent_weak = IRT_NEW(host, double, objective->model->n_groups);
 	objective->values = IRT_NEW(host, double, map->n_free);
 	objective->quadrature.method = IRT_NO_QUADRATURE;
+	objective->last = (IrtLastPass){0};
 }
 
 void
@@ -172,14 +173,46 @@ irt_objective_request(const IrtObjective *objective, IrtQuestion question)
 						.fraction = objective->fraction};
 }
 
+static bool
+ask_source(const IrtObjective *objective, const IrtRequest *request, IrtStats *stats)
+{
+	if (!objective->source->answer(objective->source, objective->host, request, stats))
+		return false;
+	irt_stats_scale(stats, objective->weight_scale);
+	for (size_t i = 0; request->fraction < 1 && i < stats->n_values; i++)
+		stats->values[i] /= request->fraction;
+	return true;
+}
+
+/* The statistics of a gradient at the point, without priors. */
+static bool
+ask_unless_known(IrtObjective *objective, const IrtRequest *request, const IrtPoint *point)
+{
+	IrtLastPass *last = &objective->last;
+	IrtStats *stats = &point->details->stats;
+	const size_t x_size = (size_t) objective->map->n_free * sizeof(double);
+
+	if (!last->values)
+		return ask_source(objective, request, stats);
+	if (last->fraction == request->fraction && !point->redefined &&
+		memcmp(last->x, point->x, x_size) == 0)
+	{
+		memcpy(stats->values, last->values, stats->n_values * sizeof(double));
+		return true;
+	}
+	if (!ask_source(objective, request, stats))
+		return false;
+	memcpy(last->x, point->x, x_size);
+	memcpy(last->values, stats->values, stats->n_values * sizeof(double));
+	last->fraction = request->fraction;
+	return true;
+}
+
 bool
 irt_objective_ask(const IrtObjective *objective, IrtRequest request, IrtStats *stats)
 {
-	if (!objective->source->answer(objective->source, objective->host, &request, stats))
+	if (!ask_source(objective, &request, stats))
 		return false;
-	irt_stats_scale(stats, objective->weight_scale);
-	for (size_t i = 0; request.fraction < 1 && i < stats->n_values; i++)
-		stats->values[i] /= request.fraction;
 	if (objective->pooling)
 		irt_pooling_add(objective->pooling, request.map, stats);
 	/* Errors by clusters have another map, and add the priors item by item. */
@@ -271,8 +304,10 @@ irt_objective_evaluate(IrtObjective *objective, IrtPoint *point)
 
 	request.shape_information =
 		objective->shapes && irt_shapes_moved(objective->model, objective->shapes);
-	if (!irt_objective_ask(objective, request, &point->details->stats))
+	if (!ask_unless_known(objective, &request, point))
 		return false;
+	if (objective->pooling)
+		irt_pooling_add(objective->pooling, objective->map, &point->details->stats);
 	if (request.shape_information)
 		irt_shapes_keep(objective->host, objective->model, &point->details->stats,
 						objective->shapes);

@@ -21,6 +21,14 @@ typedef struct IrtPenalty
 	bool weak_locations; /* a latent mean or regression weight has a weak prior */
 } IrtPenalty;
 
+/* The source's last answer. Learning a prior changes the objective, but not that. */
+typedef struct IrtLastPass
+{
+	double *x;
+	double *values;  /* NULL if it is not kept */
+	double fraction; /* 0 if there is none on the present quadrature */
+} IrtLastPass;
+
 typedef struct IrtObjective
 {
 	/* The inputs. */
@@ -44,6 +52,7 @@ typedef struct IrtObjective
 	IrtAccuracy accuracy;
 	IrtQuadrature quadrature; /* made anew when the model outgrows it */
 	double error_limit;       /* of the log-likelihood, on a grid */
+	IrtLastPass last;
 } IrtObjective;
 
 struct IrtPointDetails

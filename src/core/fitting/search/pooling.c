@@ -34,18 +34,19 @@ centre_of(const IrtPooling *pooling, const IrtTerm *term)
 void
 irt_term_residual(const IrtPooling *pooling, int e, const IrtTerm *term, IrtTermResidual *residual)
 {
-	const IrtItem *item = &pooling->model->group_items[e].item;
+	const double *parameters = pooling->model->group_items[e].item.parameters;
 	const double centre = centre_of(pooling, term);
+	double own = -term->target, rate = -term->offset;
 
-	residual->value = -term->target - centre * term->offset;
-	residual->centre_derivative = -term->offset;
-	residual->variance = pooling->variances[term->kind] + term->doubt;
 	for (int i = 0, n = pooling->map->first_full[e + 1] - pooling->map->first_full[e]; i < n; i++)
 	{
+		own += term->own[i] * parameters[i];
+		rate += term->rate[i] * parameters[i];
 		residual->gradient[i] = term->own[i] + centre * term->rate[i];
-		residual->value += residual->gradient[i] * item->parameters[i];
-		residual->centre_derivative += term->rate[i] * item->parameters[i];
 	}
+	residual->value = own + centre * rate;
+	residual->centre_derivative = rate;
+	residual->variance = pooling->variances[term->kind] + term->doubt;
 }
 
 /* Adds the terms of the pooled items to each centre's sums, or those of the other items. */

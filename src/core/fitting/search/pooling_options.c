@@ -150,6 +150,12 @@ balance(IrtPooling *pooling)
 	return change;
 }
 
+bool
+irt_options_narrow(const IrtObjective *objective)
+{
+	return objective->source->answer == answer_narrowed;
+}
+
 void
 irt_options_begin(IrtObjective *objective)
 {
@@ -158,7 +164,7 @@ irt_options_begin(IrtObjective *objective)
 	const IrtMapRow *latent = irt_latent_rows(objective->map, model);
 	bool any = false, in_errors = true;
 
-	if (objective->source->answer == answer_narrowed)
+	if (irt_options_narrow(objective))
 		objective->source = ((IrtOptions *) objective->source)->plain;
 	for (int t = 0; pooling && t < pooling->first_term[model->n_group_items]; t++)
 		any |= pooling->terms[t].kind == IRT_TERM_OPTION;
@@ -179,7 +185,7 @@ irt_options_begin(IrtObjective *objective)
 bool
 irt_options_loglik(const IrtObjective *objective, double *loglik)
 {
-	if (!objective->pooling || !objective->pooling->options)
+	if (!irt_options_narrow(objective))
 		return true;
 
 	const IrtMark mark = irt_mark(objective->host);

@@ -15,6 +15,9 @@
 /* If the objective's pooling has such terms, wraps its source in one that adds the precision. */
 void irt_options_begin(IrtObjective *objective);
 
+/* Whether it did. */
+bool irt_options_narrow(const IrtObjective *objective);
+
 /*
  * Estimates the prior's variance and that precision anew, from the information of a gradient.
  * Returns the largest relative change.

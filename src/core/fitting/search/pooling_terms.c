@@ -18,14 +18,16 @@ typedef struct Builder
 	int factor;       /* the first that it loads on */
 	double steepness; /* of its link */
 	IrtTerm *next;
+	double *weights; /* zeros for the next terms */
 } Builder;
 
 static IrtTerm *
 add_term(Builder *builder, IrtTermKind kind, int centre)
 {
 	const int n = irt_item_n_parameters(builder->item);
-	double *weights = IRT_NEW(builder->pooling->host, double, 2 * n);
+	double *weights = builder->weights;
 
+	builder->weights += (size_t) 2 * n;
 	*builder->next = (IrtTerm){.kind = kind, .centre = centre, .own = weights, .rate = weights + n};
 	return builder->next++;
 }
@@ -285,6 +287,8 @@ irt_pooling_make_terms(IrtPooling *pooling)
 
 	/* No item has more terms than parameters. */
 	builder.next = pooling->terms = IRT_NEW(pooling->host, IrtTerm, pooling->map->n_full);
+	builder.weights =
+		IRT_NEW(pooling->host, double, 2 * pooling->map->first_pair[model->n_group_items]);
 	pooling->first_term = IRT_NEW(pooling->host, int, model->n_group_items + 1);
 	for (int e = 0; e < model->n_group_items; e++)
 	{

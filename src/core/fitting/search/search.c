@@ -22,11 +22,15 @@
 #define NEGLIGIBLE_STEP 0.003
 
 /*
- * Priors are learnt from estimates that lack this much log-likelihood each, which is 0.02 of a
- * standard error, and until their SDs change by less than this share.
+ * Priors are learnt until their SDs change by less than this share, from estimates that are within
+ * as much of a standard error of their maximum. Each earlier round gets within a part of the last
+ * change, since the next one will move the maximum anyway. A model of few parameters can afford
+ * more rounds, and goes on to a share that grows with the root of their number.
  */
-#define LEARNING_TOLERANCE 2e-4
 #define SETTLED_PRIORS 0.01
+#define SETTLED_FOR_ONE 2e-4
+#define FIRST_CHANGE 0.5
+#define SHARE_OF_CHANGE 0.3
 #define MOST_ROUNDS 20
 #define ROUND_ITERATIONS 20
 
@@ -309,9 +313,9 @@ bool
 irt_search_learn_priors(IrtSearch *search, int max_iterations)
 {
 	const IrtObjective *objective = &search->objective;
-	const double tolerance = LEARNING_TOLERANCE * objective->map->n_free;
 	IrtTargeting targeting = {IRT_NEW(objective->host, IrtAim, objective->model->n_group_items)};
-	double change = INFINITY;
+	double settled = fmin(SETTLED_FOR_ONE * sqrt(objective->map->n_free), SETTLED_PRIORS);
+	double change = search->warm ? settled : FIRST_CHANGE, distance = INFINITY;
 
 	if (objective->pooling && search->warm)
 	{
@@ -321,10 +325,14 @@ irt_search_learn_priors(IrtSearch *search, int max_iterations)
 		irt_pooling_settle(objective->pooling, &search->at.details->stats,
 						   targeting.found ? targeting.aims : NULL);
 	}
-	for (int round = 0; objective->pooling && change > SETTLED_PRIORS && round < MOST_ROUNDS;
-		 round++)
+	for (int round = 0;
+		 objective->pooling && fmax(change, distance) > settled && round < MOST_ROUNDS; round++)
 	{
-		if (irt_search_maximize(search, targeting.found ? TARGETED_TOLERANCE : tolerance,
+		distance =
+			targeting.found ? 0 : SHARE_OF_CHANGE * fmin(fmax(change, settled), FIRST_CHANGE);
+		if (irt_search_maximize(search,
+								targeting.found ? TARGETED_TOLERANCE
+												: objective->map->n_free * distance * distance / 2,
 								IRT_MIN(max_iterations, search->iterations + ROUND_ITERATIONS),
 								true) == IRT_FAILED)
 			return false;
@@ -334,6 +342,7 @@ irt_search_learn_priors(IrtSearch *search, int max_iterations)
 		change = fmax(irt_pooling_learn(objective->pooling, &search->at.details->stats,
 										targeting.found ? targeting.aims : NULL),
 					  targeting.change);
+		settled = targeting.found ? SETTLED_PRIORS : settled;
 	}
 	return true;
 }
@@ -347,6 +356,10 @@ irt_search_begin(IrtSearch *search, const IrtPriors *priors)
 	irt_choose_priors(objective, priors);
 	search->at = irt_point_new(objective);
 	search->trial = irt_point_new(objective);
+	if (objective->pooling && !objective->shapes && !irt_options_narrow(objective))
+		objective->last =
+			(IrtLastPass){IRT_NEW(objective->host, double, objective->map->n_free),
+						  IRT_NEW_RAW(objective->host, double, search->at.details->stats.n_values)};
 	search->curvature = irt_curvature_new(objective, &search->at);
 	search->lbfgs =
 		irt_lbfgs_new(objective->host, objective->map->n_free, &search->at, &search->trial);
