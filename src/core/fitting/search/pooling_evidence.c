@@ -77,9 +77,18 @@ irt_mean_reliability(const IrtPooling *pooling, const double *of_answers)
 	double sum = 0;
 
 	for (int e = 0; e < model->n_group_items; e++)
-		sum += information_of_eta(pooling, e, of_answers) *
+	{
+		const double information = information_of_eta(pooling, e, of_answers);
+		/* A thin item's location takes up part of each answer. */
+		const double leverage = pooling->pooled[e]
+									? information / fmax(model->group_items[e].n, 1) /
+										  (information + 1 / pooling->variances[IRT_TERM_LOCATION])
+									: 0;
+
+		sum += (1 - leverage) * information *
 			   irt_quadratic_form(covariance, model->group_items[e].item.parameters,
 								  (size_t) model->n_factors);
+	}
 	return sum / (sum + model->n_factors * irt_sum(model->group_n, (size_t) model->n_groups));
 }
 
@@ -118,7 +127,9 @@ find_evidence(const IrtPooling *pooling, int e, const double *full_gradient,
 		const double share = term->kind == IRT_TERM_SLOPE && pooling->aims
 								 ? fmax(1 - (1 - reliability) / pooling->aims[e].spread, 0)
 								 : pow(reliability, degrees[term->kind]);
-		const double precision = fmax(1 / variance - prior, 0) * share;
+		const double precision = term->precision > 0 && !undirected
+									 ? term->precision
+									 : fmax(1 / variance - prior, 0) * share;
 		/* The doubt about an item's level is no part of the variance that is learnt. */
 		const double kept = term->kind == IRT_TERM_LOCATION ? 1 / (1 + precision * term->doubt) : 1;
 

@@ -17,8 +17,8 @@
  * worth. test/calibration/coverage_*.sql checks them.
  */
 static const double usual_sds[IRT_N_TERMS] = {
-	[IRT_TERM_SLOPE] = 0.35,         [IRT_TERM_LOCATION] = 1.5,  [IRT_TERM_SPACING] = 0.5,
-	[IRT_TERM_GUESSING] = 0.02,      [IRT_TERM_SLIPPING] = 0.02, [IRT_TERM_LOOSE_SLOPE] = 1.5,
+	[IRT_TERM_SLOPE] = 0.35,       [IRT_TERM_LOCATION] = 1.5,  [IRT_TERM_SPACING] = 0.5,
+	[IRT_TERM_GUESSING] = 0.02,    [IRT_TERM_SLIPPING] = 0.02, [IRT_TERM_LOOSE_SLOPE] = 1.5,
 	[IRT_TERM_LOOSE_INTERCEPT] = 4};
 #define USUAL_ITEMS 1.0
 #define USUAL_SD_ABOUT_AIM 0.5 /* of a location, given its takers' level */
@@ -225,8 +225,9 @@ find_directions(Sample *sample, double bank_log_odds)
 }
 
 /*
- * Terms count by their reliability, since evidence from a few answers understates the variance. A
- * slope in doubt lies between its two peaks, and its evidence there overstates it.
+ * Terms count by their reliability, since normal evidence from a few answers understates the
+ * variance; that of a location is better (pooling_skew.c). A slope in doubt lies between its two
+ * peaks, and its evidence there overstates it.
  */
 static double
 next_variance(const Sample *sample, IrtTermKind kind, double usual_sd)
@@ -241,12 +242,15 @@ next_variance(const Sample *sample, IrtTermKind kind, double usual_sd)
 		const double shift = kind == IRT_TERM_SLOPE ? evidence->precision : 0;
 		const double reliability = evidence->precision * posterior;
 
-		const double weight = kind == IRT_TERM_SLOPE ? pow(2 * evidence->forwards - 1, 2) : 1;
+		const double weight = kind == IRT_TERM_LOCATION ? 1
+							  : kind == IRT_TERM_SLOPE
+								  ? reliability * pow(2 * evidence->forwards - 1, 2)
+								  : reliability;
 
-		squares += weight * reliability * posterior * posterior *
+		squares += weight * posterior * posterior *
 				   (evidence->forwards * pow(evidence->linear - shift, 2) +
 					(1 - evidence->forwards) * pow(evidence->linear + shift, 2));
-		n += weight * reliability * reliability;
+		n += weight * reliability;
 		cubes += reliability * reliability * reliability;
 		informing += reliability;
 	}
@@ -374,7 +378,6 @@ aim_locations(IrtPooling *pooling, const IrtAim *aims)
 {
 	IrtTermResidual residual;
 
-	pooling->aims = aims;
 	for (int e = 0; e < pooling->model->n_group_items; e++)
 		for (int t = pooling->first_term[e]; t < pooling->first_term[e + 1]; t++)
 			if (pooling->terms[t].kind == IRT_TERM_LOCATION)
@@ -400,11 +403,15 @@ irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats, const IrtAim *aims
 {
 	const IrtMark mark = irt_mark(pooling->host);
 	const double *of_answers = irt_answers_information(pooling, stats->information);
-	IrtEvidence *evidence =
-		irt_pooling_evidence(pooling, stats, irt_mean_reliability(pooling, of_answers));
-	double change = 0;
 
 	pooling->rounds++;
+	pooling->aims = aims;
+
+	/* This also finds the items' posteriors, under the prior that they were estimated with. */
+	double change = irt_pooling_lift(pooling, of_answers);
+	IrtEvidence *evidence =
+		irt_pooling_evidence(pooling, stats, irt_mean_reliability(pooling, of_answers));
+
 	for (int kind = 0; kind < IRT_N_LEARNT_TERMS; kind++)
 		change = fmax(change, learn_variance(pooling, kind, evidence));
 	change = fmax(change, irt_options_learn(pooling, stats->information));
@@ -418,7 +425,6 @@ irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats, const IrtAim *aims
 	if (aims)
 		aim_locations(pooling, aims);
 	irt_pooling_hold(pooling);
-	change = fmax(change, irt_pooling_lift(pooling, of_answers));
 	irt_release(pooling->host, mark);
 	return change;
 }

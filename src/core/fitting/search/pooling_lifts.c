@@ -70,17 +70,17 @@ lift_gaps(Lifting *job)
 
 /*
  * Guessing always has its skew allowed for. Other items wait for the first learning, when their
- * directions are known. They stay as they are under a prior that is wide on purpose, and under one
- * about their takers, since either overstates their errors.
+ * directions are known. They stay as they are under a prior that is wide on purpose, since that
+ * overstates their errors.
  */
 static bool
 has_skew(const IrtPooling *pooling, int e)
 {
 	const IrtFamily *family = pooling->model->group_items[e].item.family;
 
-	return pooling->pooled[e] && (irt_family_has(family, IRT_GUESSING) ||
-								  (pooling->rounds > 0 && !pooling->aims &&
-								   !pooling->model->exploratory && irt_family_is_ordered(family)));
+	return pooling->pooled[e] &&
+		   (irt_family_has(family, IRT_GUESSING) ||
+			(pooling->rounds > 0 && !pooling->model->exploratory && irt_family_is_ordered(family)));
 }
 
 /* An item that rules repeat in several groups is integrated out once, given all its answers. */
@@ -331,7 +331,7 @@ irt_pooling_lift(IrtPooling *pooling, const double *of_answers)
 
 		host->poll(host);
 		for (int t = pooling->first_term[e]; t < pooling->first_term[e + 1]; t++)
-			pooling->terms[t].skew = 0;
+			pooling->terms[t].skew = pooling->terms[t].precision = 0;
 		if (has_skew(pooling, e) && job.n_answers[e] > 0)
 			lift_item(&job, e, reliability);
 		irt_release(host, inner);

@@ -1,9 +1,11 @@
 #include "core/fitting/search/pooling_skew.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "core/base/vector.h"
 #include "core/fitting/search/pooling_evidence.h"
+#include "core/items/link.h"
 
 /* The takers, by what their other answers tell: at even steps of its SD, out to 2.7 SDs. */
 #define N_TAKERS 7
@@ -14,6 +16,14 @@
 #define N_POINTS (N_TAKERS * N_INNER)
 static const double inner_places[N_INNER] = {-1.7320508075688772, 0, 1.7320508075688772};
 static const double inner_weights[N_INNER] = {1.0 / 6, 2.0 / 3, 1.0 / 6};
+
+/* A location's posterior has five, the middle one first, unless its variance is NEARLY_NORMAL. */
+#define N_NODES 5
+static const double node_places[N_NODES] = {0, -2.8569700138728056, -1.3556261799742659,
+											1.3556261799742659, 2.8569700138728056};
+static const double node_weights[N_NODES] = {8.0 / 15, 0.011257411327720689, 0.22207592200561266,
+											 0.22207592200561266, 0.011257411327720689};
+#define NEARLY_NORMAL 0.05
 
 /* The takers' mean and SD are sought in so many steps, in SDs of the population. */
 #define TAKER_STEPS 6
@@ -27,13 +37,14 @@ static const double inner_weights[N_INNER] = {1.0 / 6, 2.0 / 3, 1.0 / 6};
 /*
  * The expansion overstates a strong skew, so a shift of s posterior SDs is divided by
  * sqrt(1 + DAMPING s^2). It also overstates that of a slope under guessing, whose curve saturates,
- * of a common guessing, and of an item whose takers were chosen for it. The studies
- * test/calibration/coverage_{families,guessing,adaptive}.sql chose these.
+ * of a common guessing, of thresholds that must stay in order, and of an item whose takers were
+ * chosen for it. test/calibration/coverage_{families,guessing,adaptive,thin}.sql chose these.
  */
 #define DAMPING 2.5
 #define SHARE_FOR_GUESSED_SLOPE 0.9
 #define SHARE_FOR_COMMON_GUESSING 0.93
-#define SHARE_IF_TARGETED 0.7
+#define SHARE_IF_BOUNDED 0.7   /* graded items, and targeted ones with guessing */
+#define SHARE_IF_TARGETED 0.25 /* the others */
 
 /* In logits an SD. A steeper curve falls between the takers, so its skew is faded out. */
 #define STEEPEST 3.5
@@ -308,9 +319,12 @@ share_of_skew(const IrtPooling *pooling, const IrtItem *item, const Takers *take
 			  double squared_shift)
 {
 	const double steepness = takers->eta_sd * irt_item_steepness(item);
+	const bool guesses = irt_family_has(item->family, IRT_GUESSING);
+	const double share = pooling->aims ? (guesses ? SHARE_IF_BOUNDED : SHARE_IF_TARGETED)
+									   : (irt_thresholds_are_ordered(item) ? SHARE_IF_BOUNDED : 1);
 
-	return (pooling->aims ? SHARE_IF_TARGETED : 1) * (1 - 1.0 / pooling->model->n_items) /
-		   sqrt(1 + DAMPING * squared_shift) / (1 + pow(steepness / STEEPEST, 8));
+	return share * (1 - 1.0 / pooling->model->n_items) / sqrt(1 + DAMPING * squared_shift) /
+		   (1 + pow(steepness / STEEPEST, 8));
 }
 
 /*
@@ -346,6 +360,81 @@ pull_centres(const IrtPooling *pooling, int e, const double *shift, double share
 
 		pulls[term->centre] += pull;
 	}
+}
+
+/*
+ * A few answers leave a location far from normal. Laplace's method would put the variance of a thin
+ * bank's locations at little over half of what it is, and the slopes would follow. So it is
+ * integrated, with the expected log-likelihood about the mode. `variance` is the normal one, given
+ * the item's other parameters. Sets the term's skew, and returns the true variance.
+ */
+static double
+integrate_location(const IrtPooling *pooling, const IrtItem *item, const Takers *takers,
+				   double n_answers, double variance, IrtTerm *term)
+{
+	const size_t n_points = (size_t) N_NODES * N_POINTS;
+	const size_t n_cells = (size_t) item->n_categories * N_NODES * N_TAKERS;
+	double *p = IRT_NEW_RAW(pooling->host, double, n_cells *(N_INNER + 2));
+	double *cells = p + n_cells * N_INNER, *logs = cells + n_cells;
+	double etas[N_NODES * N_POINTS], logliks[N_NODES] = {0}, total = 0, sum = 0, squares = 0;
+	const double sd = sqrt(variance), step = sd / irt_link_steepness(item->link);
+
+	for (size_t node = 0; node < N_NODES; node++)
+		for (size_t q = 0; q < N_POINTS; q++)
+			etas[node * N_POINTS + q] =
+				takers->eta_mean + takers->eta_sd * takers->z[q] + node_places[node] * step;
+	irt_item_probabilities(item, etas, (int) n_points, p, n_points);
+	for (size_t c = 0; c < n_cells; c++, p += N_INNER)
+		logs[c] = cells[c] = inner_weights[0] * (p[0] + p[2]) + inner_weights[1] * p[1] + DBL_MIN;
+	irt_log(logs, n_cells);
+	for (size_t c = 0; c < n_cells; c += (size_t) N_NODES * N_TAKERS)
+		for (size_t node = 0; node < N_NODES; node++)
+			for (size_t t = 0; t < N_TAKERS; t++)
+				logliks[node] += takers->shares[t] * cells[c + t] * logs[c + node * N_TAKERS + t];
+	for (size_t node = 0; node < N_NODES; node++)
+	{
+		const double place = node_places[node];
+		const double weight =
+			node_weights[node] *
+			exp(n_answers * (logliks[node] - logliks[0]) +
+				place * place * (1 - variance / directed_variance(pooling, term)) / 2);
+
+		total += weight;
+		sum += weight * place;
+		squares += weight * place * place;
+	}
+	term->skew = sd * sum / total;
+	return variance * (squares / total - pow(sum / total, 2));
+}
+
+/* Of a location, if the item's other parameters were known. `weights` are as above. */
+static double
+variance_alone(const IrtPooling *pooling, const IrtItem *item, const IrtTerm *term,
+			   const Cells *cells, const double *rows, const double *weights)
+{
+	double rates[IRT_MAX_ITEM_PARAMETERS], precision = 1 / directed_variance(pooling, term);
+
+	for (size_t i = 0; i < cells->n_parameters; i++)
+		rates[i] = irt_item_shift_rate(item, (int) i) / irt_link_steepness(item->link);
+	for (size_t c = 0; c < cells->n; c++)
+	{
+		const double change = irt_dot(rows + c * cells->width, rates, cells->n_parameters);
+
+		precision += weights[c] * change * change;
+	}
+	return 1 / precision;
+}
+
+/* Of a term's residual. */
+static double
+posterior_variance(const IrtPooling *pooling, int e, const IrtTerm *term, const IrtOwnRoot *root)
+{
+	IrtTermResidual residual;
+	double own[IRT_MAX_ITEM_PARAMETERS];
+
+	irt_term_residual(pooling, e, term, &residual);
+	irt_own_whiten(root, residual.gradient, own);
+	return irt_dot(own, own, (size_t) root->n_own);
 }
 
 bool
@@ -394,9 +483,27 @@ irt_item_skew(const IrtPooling *pooling, int e, double n_answers, const double *
 	const double share = share_of_skew(pooling, item, &takers, irt_dot(shift, skew, n));
 
 	/* What the answers would take up of that shift. */
-	for (const double *row = rows; row < rows + size; row += cells.width)
-		irt_add_scaled(skew, -*weights++ * irt_dot(row, shift, n), row, cells.width - 1);
+	for (size_t c = 0; c < cells.n; c++)
+		irt_add_scaled(skew, -weights[c] * irt_dot(rows + c * cells.width, shift, n),
+					   rows + c * cells.width, cells.width - 1);
 	pull_centres(pooling, e, shift, share, skew, pulls);
+	for (IrtTerm *term = pooling->terms + pooling->first_term[e];
+		 term < pooling->terms + pooling->first_term[e + 1]; term++)
+		if (term->kind == IRT_TERM_SLOPE || term->kind == IRT_TERM_LOCATION)
+		{
+			double variance = posterior_variance(pooling, e, term, &root);
+
+			if (term->kind == IRT_TERM_LOCATION && variance > NEARLY_NORMAL)
+			{
+				const double alone = variance_alone(pooling, item, term, &cells, rows, weights);
+
+				variance +=
+					integrate_location(pooling, item, &takers, n_answers, alone, term) - alone;
+			}
+			if (variance > 0)
+				term->precision =
+					fmax(1 / variance - 1 / directed_variance(pooling, term), DBL_MIN);
+		}
 	for (size_t i = 0; i < cells.width - 1; i++)
 		gradient[i] = share * skew[i];
 	if (irt_family_restriction(item->family, IRT_GUESSING) == IRT_SHARED)

@@ -13,8 +13,9 @@
 /*
  * Sets `gradient`: for each of the item's parameters, where it is 0 unless they are shared, and
  * then for each move of its takers' eta. Adds to the `pulls` by centre, and notes the skew of each
- * term. `of_answers` is their part of irt_answers_information(). False, with nothing done, if
- * the method does not apply. It leaves memory with the host.
+ * term, and the precision of slopes and locations. `of_answers` is their part of
+ * irt_answers_information(). False, with nothing done, if the method does not apply. It leaves
+ * memory with the host.
  */
 bool irt_item_skew(const IrtPooling *pooling, int e, double n_answers, const double *of_answers,
 				   double reliability, double *gradient, double *pulls);

@@ -27,6 +27,13 @@
 #define ANSWERS_FOR_SCALE 5
 
 /*
+ * In any design, only an item's other answers tell an answer's noise from the item's difficulty.
+ * The size of the slopes takes this many on average, or ANSWERS_FOR_SCALE if persons have fewer
+ * than that too (test/calibration/coverage_thin.sql).
+ */
+#define LEAST_OTHERS 1.75
+
+/*
  * Takers who are all near an item's level see little of its lower end. Where they have under this
  * share of the population's variance, the bank's guessing takes so many answers an item. With fewer
  * it runs off, and the slopes with it (test/calibration/coverage_adaptive.sql).
@@ -263,17 +270,28 @@ hold_guessing(const IrtObjective *objective)
 		}
 }
 
-/* Fixed items and earlier estimates hold the scale. */
+/* Fixed items, earlier estimates and an item design hold the scale. */
 static void
-mark_if_too_thin(const IrtObjective *objective)
+mark_if_too_thin(const IrtObjective *objective, bool targeted)
 {
 	IrtModel *model = objective->model;
-	double answers = 0;
+	const IrtMargins *margins = objective->source->margins;
+	double answers = 0, pairs = 0;
 
 	for (int e = 0; e < model->n_group_items; e++)
-		answers += objective->pooled[e] ? model->group_items[e].n : INFINITY;
-	for (int e = 0; answers < ANSWERS_FOR_SCALE * model->n_group_items && e < model->n_group_items;
-		 e++)
+	{
+		if (!objective->pooled[e])
+			return;
+		answers += model->group_items[e].n;
+		pairs += model->group_items[e].n * (model->group_items[e].n - 1);
+	}
+
+	const double length = (double) margins->n_responses / (double) margins->n_persons;
+	const double others = round(length) < ANSWERS_FOR_SCALE ? ANSWERS_FOR_SCALE : LEAST_OTHERS;
+	const bool too_thin = (targeted && answers < ANSWERS_FOR_SCALE * model->n_group_items) ||
+						  (!model->design && pairs < others * answers);
+
+	for (int e = 0; too_thin && e < model->n_group_items; e++)
 		model->group_items[e].regularized = true;
 }
 
@@ -312,8 +330,7 @@ irt_targeting_update(const IrtObjective *objective, IrtTargeting *targeting)
 			take_aims(takers, n, fit_mixture(host, takers, n, objective->pooled), targeting->aims);
 	if (targeting->found && guessing_is_unknown(objective, targeting->aims))
 		hold_guessing(objective);
-	if (explained > MUCH_EXPLAINED)
-		mark_if_too_thin(objective);
+	mark_if_too_thin(objective, explained > MUCH_EXPLAINED);
 	irt_release(host, mark);
 	return true;
 }
