@@ -80,10 +80,11 @@ irt_mean_reliability(const IrtPooling *pooling, const double *of_answers)
 	{
 		const double information = information_of_eta(pooling, e, of_answers);
 		/* A thin item's location takes up part of each answer. */
-		const double leverage = pooling->pooled[e]
-									? information / fmax(model->group_items[e].n, 1) /
-										  (information + 1 / pooling->variances[IRT_TERM_LOCATION])
-									: 0;
+		const double leverage =
+			pooling->pooled[e] && !irt_family_has(model->group_items[e].item.family, IRT_GUESSING)
+				? information / fmax(model->group_items[e].n, 1) /
+					  (information + 1 / pooling->variances[IRT_TERM_LOCATION])
+				: 0;
 
 		sum += (1 - leverage) * information *
 			   irt_quadratic_form(covariance, model->group_items[e].item.parameters,
@@ -139,6 +140,7 @@ find_evidence(const IrtPooling *pooling, int e, const double *full_gradient,
 			(term->kind == IRT_TERM_SLOPE ? precision * term->target : 0);
 		if (undirected)
 			continue;
+		evidence[t].integrated = term->kind == IRT_TERM_LOCATION && term->precision > 0;
 		evidence[t].precision = evidence[t].undirected_precision;
 		evidence[t].linear = evidence[t].undirected_linear;
 	}

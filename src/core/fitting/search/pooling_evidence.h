@@ -17,6 +17,7 @@ typedef struct IrtEvidence
 	double undirected_precision; /* of a slope: the same two, without what presumes its direction */
 	double undirected_linear;
 	double forwards; /* of a slope: the probability that it is not reversed */
+	bool integrated; /* it matches the mean and variance of the true posterior */
 } IrtEvidence;
 
 /* By term. `stats` are those of a gradient, with the prior in them. */

@@ -226,7 +226,7 @@ find_directions(Sample *sample, double bank_log_odds)
 
 /*
  * Terms count by their reliability, since normal evidence from a few answers understates the
- * variance; that of a location is better (pooling_skew.c). A slope in doubt lies between its two
+ * variance, unless it was integrated. A slope in doubt lies between its two
  * peaks, and its evidence there overstates it.
  */
 static double
@@ -242,7 +242,7 @@ next_variance(const Sample *sample, IrtTermKind kind, double usual_sd)
 		const double shift = kind == IRT_TERM_SLOPE ? evidence->precision : 0;
 		const double reliability = evidence->precision * posterior;
 
-		const double weight = kind == IRT_TERM_LOCATION ? 1
+		const double weight = evidence->integrated ? 1
 							  : kind == IRT_TERM_SLOPE
 								  ? reliability * pow(2 * evidence->forwards - 1, 2)
 								  : reliability;

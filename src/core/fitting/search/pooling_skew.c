@@ -44,7 +44,7 @@ static const double node_weights[N_NODES] = {8.0 / 15, 0.011257411327720689, 0.2
 #define SHARE_FOR_GUESSED_SLOPE 0.9
 #define SHARE_FOR_COMMON_GUESSING 0.93
 #define SHARE_IF_BOUNDED 0.7   /* graded items, and targeted ones with guessing */
-#define SHARE_IF_TARGETED 0.25 /* the others */
+#define SHARE_IF_TARGETED 0.15 /* the others */
 
 /* In logits an SD. A steeper curve falls between the takers, so its skew is faded out. */
 #define STEEPEST 3.5
@@ -437,6 +437,32 @@ posterior_variance(const IrtPooling *pooling, int e, const IrtTerm *term, const 
 	return irt_dot(own, own, (size_t) root->n_own);
 }
 
+/* Notes what the answers tell of an item's slopes and location, given their takers' errors. */
+static void
+measure_terms(const IrtPooling *pooling, int e, const Takers *takers, const IrtOwnRoot *root,
+			  const Cells *cells, const double *rows, const double *weights, double n_answers)
+{
+	const IrtItem *item = &pooling->model->group_items[e].item;
+
+	for (IrtTerm *term = pooling->terms + pooling->first_term[e];
+		 term < pooling->terms + pooling->first_term[e + 1]; term++)
+		if (term->kind == IRT_TERM_SLOPE || term->kind == IRT_TERM_LOCATION)
+		{
+			double variance = posterior_variance(pooling, e, term, root);
+
+			if (term->kind == IRT_TERM_LOCATION && variance > NEARLY_NORMAL)
+			{
+				const double alone = variance_alone(pooling, item, term, cells, rows, weights);
+
+				variance +=
+					integrate_location(pooling, item, takers, n_answers, alone, term) - alone;
+			}
+			if (variance > 0)
+				term->precision =
+					fmax(1 / variance - 1 / directed_variance(pooling, term), DBL_MIN);
+		}
+}
+
 bool
 irt_item_skew(const IrtPooling *pooling, int e, double n_answers, const double *of_answers,
 			  double reliability, double *gradient, double *pulls)
@@ -487,23 +513,9 @@ irt_item_skew(const IrtPooling *pooling, int e, double n_answers, const double *
 		irt_add_scaled(skew, -weights[c] * irt_dot(rows + c * cells.width, shift, n),
 					   rows + c * cells.width, cells.width - 1);
 	pull_centres(pooling, e, shift, share, skew, pulls);
-	for (IrtTerm *term = pooling->terms + pooling->first_term[e];
-		 term < pooling->terms + pooling->first_term[e + 1]; term++)
-		if (term->kind == IRT_TERM_SLOPE || term->kind == IRT_TERM_LOCATION)
-		{
-			double variance = posterior_variance(pooling, e, term, &root);
-
-			if (term->kind == IRT_TERM_LOCATION && variance > NEARLY_NORMAL)
-			{
-				const double alone = variance_alone(pooling, item, term, &cells, rows, weights);
-
-				variance +=
-					integrate_location(pooling, item, &takers, n_answers, alone, term) - alone;
-			}
-			if (variance > 0)
-				term->precision =
-					fmax(1 / variance - 1 / directed_variance(pooling, term), DBL_MIN);
-		}
+	/* Under guessing this would make the slopes of a sparse bank a tenth too steep. */
+	if (!irt_family_has(item->family, IRT_GUESSING))
+		measure_terms(pooling, e, &takers, &root, &cells, rows, weights, n_answers);
 	for (size_t i = 0; i < cells.width - 1; i++)
 		gradient[i] = share * skew[i];
 	if (irt_family_restriction(item->family, IRT_GUESSING) == IRT_SHARED)
