@@ -128,9 +128,9 @@ find_evidence(const IrtPooling *pooling, int e, const double *full_gradient,
 		const double share = term->kind == IRT_TERM_SLOPE && pooling->aims
 								 ? fmax(1 - (1 - reliability) / pooling->aims[e].spread, 0)
 								 : pow(reliability, degrees[term->kind]);
-		const double precision = term->precision > 0 && !undirected
-									 ? term->precision
-									 : fmax(1 / variance - prior, 0) * share;
+		const double measured = undirected ? 0 : term->measured;
+		const double precision =
+			measured * term->precision + (1 - measured) * fmax(1 / variance - prior, 0) * share;
 		/* The doubt about an item's level is no part of the variance that is learnt. */
 		const double kept = term->kind == IRT_TERM_LOCATION ? 1 / (1 + precision * term->doubt) : 1;
 
@@ -140,7 +140,7 @@ find_evidence(const IrtPooling *pooling, int e, const double *full_gradient,
 			(term->kind == IRT_TERM_SLOPE ? precision * term->target : 0);
 		if (undirected)
 			continue;
-		evidence[t].integrated = term->kind == IRT_TERM_LOCATION && term->precision > 0;
+		evidence[t].integrated = term->kind == IRT_TERM_LOCATION ? measured : 0;
 		evidence[t].precision = evidence[t].undirected_precision;
 		evidence[t].linear = evidence[t].undirected_linear;
 	}

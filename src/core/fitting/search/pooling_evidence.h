@@ -16,8 +16,8 @@ typedef struct IrtEvidence
 	double linear;
 	double undirected_precision; /* of a slope: the same two, without what presumes its direction */
 	double undirected_linear;
-	double forwards; /* of a slope: the probability that it is not reversed */
-	bool integrated; /* it matches the mean and variance of the true posterior */
+	double forwards;   /* of a slope: the probability that it is not reversed */
+	double integrated; /* how far it has the true posterior's mean and variance, from 0 to 1 */
 } IrtEvidence;
 
 /* By term. `stats` are those of a gradient, with the prior in them. */

@@ -242,10 +242,9 @@ next_variance(const Sample *sample, IrtTermKind kind, double usual_sd)
 		const double shift = kind == IRT_TERM_SLOPE ? evidence->precision : 0;
 		const double reliability = evidence->precision * posterior;
 
-		const double weight = evidence->integrated ? 1
-							  : kind == IRT_TERM_SLOPE
+		const double weight = kind == IRT_TERM_SLOPE
 								  ? reliability * pow(2 * evidence->forwards - 1, 2)
-								  : reliability;
+								  : reliability + evidence->integrated * (1 - reliability);
 
 		squares += weight * posterior * posterior *
 				   (evidence->forwards * pow(evidence->linear - shift, 2) +

@@ -331,7 +331,7 @@ irt_pooling_lift(IrtPooling *pooling, const double *of_answers)
 
 		host->poll(host);
 		for (int t = pooling->first_term[e]; t < pooling->first_term[e + 1]; t++)
-			pooling->terms[t].skew = pooling->terms[t].precision = 0;
+			pooling->terms[t].skew = pooling->terms[t].measured = 0;
 		if (has_skew(pooling, e) && job.n_answers[e] > 0)
 			lift_item(&job, e, reliability);
 		irt_release(host, inner);

@@ -46,7 +46,7 @@ static const double node_weights[N_NODES] = {8.0 / 15, 0.011257411327720689, 0.2
 #define SHARE_IF_BOUNDED 0.7   /* graded items, and targeted ones with guessing */
 #define SHARE_IF_TARGETED 0.15 /* the others */
 
-/* In logits an SD. A steeper curve falls between the takers, so its skew is faded out. */
+/* In logits an SD. A steeper curve falls between the takers, so what they show is faded out. */
 #define STEEPEST 3.5
 
 /* Second derivatives are differences over this share of a posterior SD. */
@@ -313,18 +313,24 @@ add_along_axis(const Cells *cells, const double *rows, const double *stepped, co
 	}
 }
 
+/* How well the takers stand for an item's curve, from 0 to 1. */
+static double
+resolution(const IrtItem *item, const Takers *takers)
+{
+	return 1 / (1 + pow(takers->eta_sd * irt_item_steepness(item) / STEEPEST, 8));
+}
+
 /* The centres take up one item's worth of it, since they are fitted to the same items. */
 static double
 share_of_skew(const IrtPooling *pooling, const IrtItem *item, const Takers *takers,
 			  double squared_shift)
 {
-	const double steepness = takers->eta_sd * irt_item_steepness(item);
 	const bool guesses = irt_family_has(item->family, IRT_GUESSING);
 	const double share = pooling->aims ? (guesses ? SHARE_IF_BOUNDED : SHARE_IF_TARGETED)
 									   : (irt_thresholds_are_ordered(item) ? SHARE_IF_BOUNDED : 1);
 
-	return share * (1 - 1.0 / pooling->model->n_items) / sqrt(1 + DAMPING * squared_shift) /
-		   (1 + pow(steepness / STEEPEST, 8));
+	return share * (1 - 1.0 / pooling->model->n_items) / sqrt(1 + DAMPING * squared_shift) *
+		   resolution(item, takers);
 }
 
 /*
@@ -403,7 +409,7 @@ integrate_location(const IrtPooling *pooling, const IrtItem *item, const Takers 
 		sum += weight * place;
 		squares += weight * place * place;
 	}
-	term->skew = sd * sum / total;
+	term->skew += resolution(item, takers) * (sd * sum / total - term->skew);
 	return variance * (squares / total - pow(sum / total, 2));
 }
 
@@ -458,8 +464,10 @@ measure_terms(const IrtPooling *pooling, int e, const Takers *takers, const IrtO
 					integrate_location(pooling, item, takers, n_answers, alone, term) - alone;
 			}
 			if (variance > 0)
-				term->precision =
-					fmax(1 / variance - 1 / directed_variance(pooling, term), DBL_MIN);
+			{
+				term->precision = fmax(1 / variance - 1 / directed_variance(pooling, term), 0);
+				term->measured = resolution(item, takers);
+			}
 		}
 }
 

@@ -45,7 +45,8 @@ typedef struct IrtTerm
 	double direction;  /* of a slope: the mean of 1 for forwards and -1 for reversed */
 	double doubt;      /* the variance of that, which adds to the variance of the term's kind */
 	double skew;       /* the residual's posterior mean less its mode, where that is allowed for */
-	double precision;  /* what the answers tell of it, where that was found with the skew; or 0 */
+	double precision;  /* what the answers tell of it, as found with the skew */
+	double measured;   /* how far that holds, from 0 to 1 */
 	double reaction;   /* the log prior also loses this times the residual */
 } IrtTerm;
 
