@@ -86,6 +86,12 @@ FROM (SELECT irt_bank(i, parameters) AS model, jsonb_object_agg(i, labels) AS co
                   counts => '{"g1": 10, "g2": 10, "o1": 3, "o2": 3, "o3": 3, "o4": 3, "o5": 3, "o6": 3, "o7": 3, "o8": 3, "o9": 3,
                               "t1": 12, "t2": 5, "t3": 4, "t4": 3, "t5": 2, "t6": 2, "d1": 8, "d2": 14}');
 
+-- Many like items serve the one end or the other. The best form is proven, though the relaxation takes a fraction of each kind.
+-- One end has only 2 of the 5, each with information a^2 / 4, which is 1 to 1.006; the other 3 add 0.004.
+WITH ends AS (SELECT i, irt_2pl(2 + i / 1e5, CASE WHEN i % 2 = 0 THEN 2 ELSE -2 END) AS parameters FROM generate_series(1, 600) i)
+SELECT least(information[1], information[2]) BETWEEN 2.004 AND 2.017 AS two_of_a_kind, gap < 0.005 AS tight
+FROM irt_assemble((SELECT irt_bank(i, parameters) FROM ends), 5, '{-2, 2}');
+
 -- Several factors take a direction.
 SELECT direction, items FROM (VALUES ('{1, 0}'::float8[]), ('{0, 1}')) d (direction),
      irt_assemble((SELECT irt_bank(i, irt_2pl(ARRAY[i, 4 - i], 0)) FROM generate_series(1, 3) i), 1, '{0}', direction => direction);

@@ -177,6 +177,27 @@ add_goal(IrtSubproblem *subproblem, const IrtBlock *block, int point, int level)
 	irt_add_column(programme, (IrtColumn){-block->n_forms * centre * centre, 1, 1});
 }
 
+/*
+ * A whole column for the free units that serve the first point more than the last. The two ends
+ * are often the lowest, and without it each like unit in turn would take up the same fraction.
+ * Passages are too unlike for that.
+ */
+static void
+add_side(IrtSubproblem *subproblem, const IrtBlock *block)
+{
+	const IrtPool *pool = subproblem->forms->pool;
+	const int last = pool->n_points - 1, length = irt_form_length(pool->blueprint, block->forms[0]);
+	const double *target = pool->target + (size_t) block->forms[0] * pool->n_points;
+	const double *at_last = pool->information + (size_t) last * pool->n_units;
+
+	for (int u = 0; u < pool->n_units; u++)
+		if (pool->information[u] / target[0] > at_last[u] / target[last])
+			add_unit(&subproblem->programme, block, u, 1);
+	irt_add_term(&subproblem->programme,
+				 irt_add_column(&subproblem->programme, (IrtColumn){0, 0, length, 2}), -1);
+	irt_add_row(&subproblem->programme, 0, 0, false);
+}
+
 static int
 add_level(IrtSubproblem *subproblem)
 {
@@ -343,6 +364,9 @@ irt_formulate(IrtSubproblem *subproblem, bool with_goal)
 		add_unit_columns(subproblem, &subproblem->blocks[b]);
 		for (int k = 0; with_goal && k < pool->n_points; k++)
 			add_goal(subproblem, &subproblem->blocks[b], k, level);
+		if (level >= 0 && pool->n_points > 1 && pool->n_passages == 0 &&
+			subproblem->blocks[b].whole && subproblem->blocks[b].n_forms == 1)
+			add_side(subproblem, &subproblem->blocks[b]);
 		add_rules(subproblem, &subproblem->blocks[b]);
 	}
 	if (subproblem->n_blocks > 1)

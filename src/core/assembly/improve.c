@@ -9,6 +9,7 @@
 #define LAST_GAP_OF_ONE 0.005
 #define LAST_GAP_OF_SEVERAL 0.015
 #define USUAL_WORK 1.5e9
+#define MOST_USUAL_WORKS 8
 #define PATIENCE 3
 #define MAX_WORK 3e10
 
@@ -272,17 +273,13 @@ accepted_gap(const IrtFormSearch *search, double score, double share_of_work)
 		   pow(fmin(share_of_work, 1), 0.25);
 }
 
-/* A walk comes upon better forms seldom, so it goes on longer the more there may be to gain. */
+/* Where forms that keep the rules are rare, better ones come late: look longer if more may gain. */
 static double
-least_work(const IrtFormSearch *search, double score)
+least_work(const IrtFormSearch *search, double score, bool rare)
 {
-	const int n_forms = search->pool->n_forms;
-	const double gap = irt_score_gap(search->pool, score, search->bound);
+	const double gaps = irt_score_gap(search->pool, score, search->bound) / LAST_GAP_OF_ONE;
 
-	return USUAL_WORK * n_forms *
-		   (irt_walk_suits(search)
-				? fmax(gap / (n_forms > 1 ? LAST_GAP_OF_SEVERAL : LAST_GAP_OF_ONE), 1)
-				: 1);
+	return USUAL_WORK * search->pool->n_forms * (rare ? fmin(fmax(gaps, 1), MOST_USUAL_WORKS) : 1);
 }
 
 void
@@ -292,7 +289,7 @@ irt_improve_forms(IrtFormSearch *search)
 	const double scale = sqrt(pool->n_forms), start = search->work, end = start + MAX_WORK * scale;
 
 	double n_freed[2] = {FIRST_FREED, FIRST_FREED}, whole_work = FIRST_WHOLE_WORK, in_parts = 0;
-	bool bounding = pool->n_forms > 1;
+	bool bounding = pool->n_forms > 1, rare = false;
 	double last_gain = 0, last_change = 0, best = -INFINITY, before = -INFINITY;
 	IrtForms best_forms = irt_forms_new(search->host, pool);
 	int all[IRT_MAX_FORMS];
@@ -320,7 +317,7 @@ irt_improve_forms(IrtFormSearch *search)
 			best = score;
 		}
 		if (shortfall <= irt_gap_as_score(search, gap, pool->n_forms) + SMALLEST_SHORTFALL ||
-			spent > least_work(search, best) + PATIENCE * last_gain)
+			spent > least_work(search, best, rare) + PATIENCE * last_gain)
 			break;
 		if (pool->n_forms > 1 && spent - last_change > WORK_TO_SHAKE * pool->n_forms)
 		{
@@ -333,14 +330,12 @@ irt_improve_forms(IrtFormSearch *search)
 			if (whole_work > FIRST_WHOLE_WORK && irt_walk_suits(search))
 			{
 				irt_forms_copy(&search->forms, &best_forms);
-				irt_walk_forms(search, irt_worst_form(&best_forms),
-							   fmin(2 * whole_work, end - search->work));
+				rare = irt_walk_forms(search, irt_worst_form(&best_forms),
+									  fmin(2 * whole_work, end - search->work));
 			}
 			solve_widely(search, gap, fmin(whole_work, end - search->work));
 			if (bounding && whole_work > FIRST_BOUND_WORK)
 				bounding = lower_bound(search, best, fmin(whole_work, end - search->work));
-			if (bounding && search->bound < search->root.bound)
-				last_gain = spent;
 			whole_work *= 2;
 			in_parts = 0;
 			continue;

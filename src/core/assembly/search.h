@@ -46,9 +46,11 @@ void irt_improve_forms(IrtFormSearch *search);
 /* Whether the goal is to maximize, under not too many rules, for one form or forms of few sets. */
 bool irt_walk_suits(const IrtFormSearch *search);
 
-/* Spends so much work on a random walk, for better forms in place of the worst and maybe another.
+/*
+ * Spends so much work on a random walk, for better forms in place of the worst and maybe another.
+ * Returns whether it seldom met forms that have the exact counts.
  */
-void irt_walk_forms(IrtFormSearch *search, int worst, double work);
+bool irt_walk_forms(IrtFormSearch *search, int worst, double work);
 
 /* Gives the blocks' forms the leaders that are held, if that is better. Returns their score. */
 double irt_try_leaders(IrtFormSearch *search, IrtSubproblem *subproblem);

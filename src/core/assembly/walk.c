@@ -14,6 +14,7 @@
 #define GAP_ODDS_A_PLACE 0.4
 #define PENALTY 1.5          /* for each item by which a rule is broken */
 #define SHORTFALL_WEIGHT 0.5 /* of a point's information below the best score, against a loss */
+#define SELDOM 0.01
 #define REQUIRED_PROFIT 1e4
 
 #define MOST_LEADERS_OF_SEVERAL 14 /* forms with more would hardly ever share nothing */
@@ -61,6 +62,8 @@ typedef struct Walk
 	int *remembered; /* MAX_REMEMBERED x places */
 	uint64_t *hashes;
 	int n_remembered;
+
+	double n_forms_met, n_exact; /* and how many of those had their exact sums right */
 } Walk;
 
 static bool
@@ -227,6 +230,8 @@ put(Walk *walk, int place, int in)
 IRT_INLINE void
 look_around(Walk *walk)
 {
+	walk->n_forms_met++;
+	walk->n_exact += walk->lacking == 0;
 	if (walk->lacking == 0 && is_candidate(walk))
 		consider_form(walk);
 	for (int place = 0; place < walk->n_places && walk->lacking != 0; place++)
@@ -357,7 +362,7 @@ new_walk(IrtFormSearch *search, int worst)
 	return walk;
 }
 
-void
+bool
 irt_walk_forms(IrtFormSearch *search, int worst, double work)
 {
 	IrtHost *host = search->host;
@@ -386,4 +391,5 @@ irt_walk_forms(IrtFormSearch *search, int worst, double work)
 	for (const double end = search->work + work; search->work < end; host->poll(host))
 		take_steps(&walk);
 	irt_release(host, mark);
+	return walk.n_exact < SELDOM * walk.n_forms_met;
 }
