@@ -9,8 +9,9 @@
 #define LAST_GAP_OF_ONE 0.005
 #define LAST_GAP_OF_SEVERAL 0.015
 #define USUAL_WORK 1.5e9
-#define MOST_USUAL_WORKS 8
+#define PLACES_A_USUAL_WORK 6.0
 #define PATIENCE 3
+#define LEAST_GAIN 0.0005 /* as a gap */
 #define MAX_WORK 3e10
 
 #define SMALLEST_SHORTFALL 1e-7 /* in the score, that the solver can tell from none */
@@ -273,13 +274,11 @@ accepted_gap(const IrtFormSearch *search, double score, double share_of_work)
 		   pow(fmin(share_of_work, 1), 0.25);
 }
 
-/* Where forms that keep the rules are rare, better ones come late: look longer if more may gain. */
+/* Where forms that keep the rules are rare, better ones come late, and later if they are long. */
 static double
-least_work(const IrtFormSearch *search, double score, bool rare)
+least_work(const IrtPool *pool, bool rare)
 {
-	const double gaps = irt_score_gap(search->pool, score, search->bound) / LAST_GAP_OF_ONE;
-
-	return USUAL_WORK * search->pool->n_forms * (rare ? fmin(fmax(gaps, 1), MOST_USUAL_WORKS) : 1);
+	return USUAL_WORK * fmax(pool->n_forms, rare * pool->n_places / PLACES_A_USUAL_WORK);
 }
 
 void
@@ -290,7 +289,8 @@ irt_improve_forms(IrtFormSearch *search)
 
 	double n_freed[2] = {FIRST_FREED, FIRST_FREED}, whole_work = FIRST_WHOLE_WORK, in_parts = 0;
 	bool bounding = pool->n_forms > 1, rare = false;
-	double last_gain = 0, last_change = 0, best = -INFINITY, before = -INFINITY;
+	double last_gain = 0, at_last_gain = -INFINITY;
+	double last_change = 0, best = -INFINITY, before = -INFINITY;
 	IrtForms best_forms = irt_forms_new(search->host, pool);
 	int all[IRT_MAX_FORMS];
 
@@ -313,11 +313,15 @@ irt_improve_forms(IrtFormSearch *search)
 		if (score > best)
 		{
 			irt_forms_copy(&best_forms, &search->forms);
-			last_gain = spent;
 			best = score;
 		}
+		if (best > at_last_gain + irt_gap_as_score(search, LEAST_GAIN, pool->n_forms))
+		{
+			last_gain = spent;
+			at_last_gain = best;
+		}
 		if (shortfall <= irt_gap_as_score(search, gap, pool->n_forms) + SMALLEST_SHORTFALL ||
-			spent > least_work(search, best, rare) + PATIENCE * last_gain)
+			spent > least_work(pool, rare) + PATIENCE * last_gain)
 			break;
 		if (pool->n_forms > 1 && spent - last_change > WORK_TO_SHAKE * pool->n_forms)
 		{
@@ -331,7 +335,7 @@ irt_improve_forms(IrtFormSearch *search)
 			{
 				irt_forms_copy(&search->forms, &best_forms);
 				rare = irt_walk_forms(search, irt_worst_form(&best_forms),
-									  fmin(2 * whole_work, end - search->work));
+									  fmin((rare ? 2 : 1) * whole_work, end - search->work));
 			}
 			solve_widely(search, gap, fmin(whole_work, end - search->work));
 			if (bounding && whole_work > FIRST_BOUND_WORK)
