@@ -53,7 +53,7 @@ workload("bifactor", "2PL, 10,000 x 40, a general factor and 8 specific ones", f
   compare_factors(simulate_answers(thetas, rep("2pl", 40), specific),
                   paste("'2pl',", factors_option(c(list(1:40), split(1:40, specific)))),
                   function(answers) mirt_fit(answers, specific, fit = "bfactor"), 20, qmc = TRUE,
-                  errors_at_most = NA)
+                  errors_at_most = 2)
 })
 
 workload("exploratory", "2PL, 5,000 x 30, 3 exploratory factors", function() {
