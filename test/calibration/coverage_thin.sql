@@ -12,7 +12,9 @@ VALUES ('nrm, 100 items and 40 persons', 'nrm', 'complete', 100, 40, NULL, 0, 10
        ('grm, 3 answers an item', 'grm', 'sparse', 800, 240, 10, 0, 20),
        ('2pl, 12 adaptive answers an item, steep', '2pl', 'adaptive', 1600, 1600, 12, 0, 20),
        ('2pl, 1 answer an item', '2pl', 'sparse', 4000, 400, 10, 0, 0),
-       ('2pl, 3 answers an item and a person', '2pl', 'sparse', 1600, 1600, 3, 0, 0);
+       ('2pl, 3 answers an item and a person', '2pl', 'sparse', 1600, 1600, 3, 0, 0),
+       ('2pl, 10 answers an item, some reversed', '2pl', 'sparse', 400, 400, 10, 0, 0);
+UPDATE items SET reversed = item % 5 = 0 WHERE condition ~ 'reversed';
 
 -- The limits of such items are nearly the prior's, which would cover all of the generator's evenly spread parameters.
 UPDATE items SET slope = CASE WHEN condition ~ 'steep' THEN 1.9 ELSE 1.3 END * exp(0.3 * normal(1, 2 * item)),
@@ -21,7 +23,7 @@ WHERE family <> 'nrm';
 
 -- Under Zipf's law a few well-answered items would hold the scale, so here all are drawn equally often.
 CREATE FUNCTION data(c conditions, seed int) RETURNS irt_data LANGUAGE sql AS $$
-    SELECT irt_responses(person, item, keyed_answer(i, theta, false, stream))
+    SELECT irt_responses(person, item, coded(i, keyed_answer(i, theta, false, stream)))
     FROM persons(c, seed),
          LATERAL (SELECT DISTINCT 1 + floor(c.n_items * uniform(stream, -1 - draw))::int AS item FROM generate_series(1, c.length) draw) drawn
     JOIN items i USING (item)
@@ -31,8 +33,9 @@ CREATE FUNCTION data(c conditions, seed int) RETURNS irt_data LANGUAGE sql AS $$
 $$;
 
 DO $$ BEGIN
-    -- With yet fewer answers the size of the slopes rests on the prior, which shows in the status.
-    ASSERT (SELECT bool_and(status ~ 'regularized') FROM conditions c, irt_summary(irt_fit(data(c, 1), se => 'none')) WHERE full_replications = 0);
+    -- With yet fewer answers the size of the slopes rests on the prior, and so it does where thin items' directions are unknown.
+    ASSERT (SELECT bool_and(status ~ 'regularized|flat')
+            FROM conditions c, generate_series(1, 3) seed, irt_summary(irt_fit(data(c, seed))) WHERE full_replications = 0);
 END $$;
 
 SELECT bound('coverage of %', 0.92, 0.98), bound('ratio of slopes', 0.95, 1.05), bound('ok', 1, 1);

@@ -74,6 +74,9 @@ double irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats, const IrtAi
  */
 void irt_pooling_settle(IrtPooling *pooling, IrtStats *stats, const IrtAim *aims);
 
+/* Whether, at the last learning, far more items were reversed than the prior allows for. */
+bool irt_pooling_misdirected(const IrtPooling *pooling);
+
 /* The prior of a binary item on the first factor, in the form that users give one. */
 IrtPriors irt_pooling_priors(const IrtPooling *pooling);
 

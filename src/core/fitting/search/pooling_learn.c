@@ -41,6 +41,15 @@ static const double usual_sds[IRT_N_TERMS] = {
  */
 #define ANSWERS_FOR_SPREAD 5.0
 
+/*
+ * From a few answers each, the evidence on asymptotes grows with the SD that they are given, which
+ * then runs off with their level and the slopes. So that SD has a limit, which rises from the first
+ * of these to the second as items get well past so many answers.
+ */
+#define MOST_THIN_ASYMPTOTE_SD 0.07
+#define MOST_ASYMPTOTE_SD 0.3
+#define ANSWERS_FOR_ASYMPTOTES 500.0
+
 /* The first search doubts every direction this much, so that no start holds an item back. */
 #define FIRST_DOUBT 0.25
 
@@ -51,6 +60,15 @@ static const double usual_sds[IRT_N_TERMS] = {
  */
 #define CLEAR_DIRECTION 3.0
 #define TRACE_OF_VOTE 0.02
+
+/*
+ * Reversed items that are too thin to vote flatten the bank's slopes, and doubting them all would
+ * run away. So such a bank is only flagged: if this share of them fits clearly better, and by more
+ * for each item than the evidence errs in a sound bank (test/calibration/coverage_thin.sql).
+ */
+#define HIDDEN_SHARE 0.2
+#define CLEAR_GAIN 5.0
+#define GAIN_PER_ITEM 0.02
 
 #define VARIANCE_STEPS 30
 #define VARIANCE_TOLERANCE 1e-4
@@ -84,19 +102,32 @@ loose_slope_variance(const IrtPooling *pooling)
 		   *irt_latent_covariance(model, model->reference_group);
 }
 
+/* The share of all answers whose items have many more than these, or are not pooled. */
 static double
-most_slope_variance(const IrtPooling *pooling)
+share_well_answered(const IrtPooling *pooling, double enough)
 {
-	double allowing = 0, answers = 0;
+	double well = 0, answers = 0;
 
 	for (int e = 0; e < pooling->model->n_group_items; e++)
 	{
 		const double n = pooling->model->group_items[e].n;
 
-		allowing += pooling->pooled[e] ? n * n / (n + ANSWERS_FOR_SPREAD) : n;
+		well += pooling->pooled[e] ? n * n / (n + enough) : n;
 		answers += n;
 	}
-	return MOST_SLOPE_SD * MOST_SLOPE_SD * allowing / answers;
+	return well / answers;
+}
+
+static double
+most_variance(const IrtPooling *pooling, IrtTermKind kind)
+{
+	if (kind == IRT_TERM_SLOPE)
+		return MOST_SLOPE_SD * MOST_SLOPE_SD * share_well_answered(pooling, ANSWERS_FOR_SPREAD);
+	if (kind < IRT_TERM_GUESSING)
+		return INFINITY;
+	return pow(MOST_THIN_ASYMPTOTE_SD + (MOST_ASYMPTOTE_SD - MOST_THIN_ASYMPTOTE_SD) *
+											share_well_answered(pooling, ANSWERS_FOR_ASYMPTOTES),
+			   2);
 }
 
 IrtPooling *
@@ -114,7 +145,7 @@ irt_pooling_new(IrtHost *host, const IrtModel *model, const IrtParameterMap *map
 	for (int kind = 0; kind < IRT_N_TERMS; kind++)
 		pooling->variances[kind] = usual_sds[kind] * usual_sds[kind];
 	pooling->variances[IRT_TERM_SLOPE] =
-		fmin(pooling->variances[IRT_TERM_SLOPE], most_slope_variance(pooling));
+		fmin(pooling->variances[IRT_TERM_SLOPE], most_variance(pooling, IRT_TERM_SLOPE));
 	pooling->variances[IRT_TERM_LOOSE_SLOPE] = loose_slope_variance(pooling);
 	for (int e = 0; e < model->n_group_items; e++)
 		for (int t = pooling->first_term[e]; t < pooling->first_term[e + 1]; t++)
@@ -211,16 +242,40 @@ log_odds_forwards(const IrtPooling *pooling, const Sample *sample)
 			   (trace + reversed + vote(-linear, precision)));
 }
 
+/* That an item is not reversed, by its own answers. */
+static double
+own_log_odds(const IrtEvidence *evidence, double variance)
+{
+	return 2 * evidence->undirected_linear / (1 + evidence->undirected_precision * variance);
+}
+
+/* Whether the items together show many reversed ones that no single item's vote does. */
+static bool
+has_hidden_reversals(const Sample *sample, double bank_log_odds)
+{
+	const double voted = 1 / (1 + exp(fabs(bank_log_odds)));
+	double gain = 0;
+
+	for (int i = 0; voted < HIDDEN_SHARE && i < sample->n; i++)
+	{
+		const double against = 1 / (1 + exp(copysign(1, bank_log_odds) *
+											own_log_odds(sample->evidence[i], sample->variance)));
+
+		gain += log((HIDDEN_SHARE * against + (1 - HIDDEN_SHARE) * (1 - against)) /
+					(voted * against + (1 - voted) * (1 - against)));
+	}
+	return gain > CLEAR_GAIN + GAIN_PER_ITEM * sample->n;
+}
+
 static void
 find_directions(Sample *sample, double bank_log_odds)
 {
 	for (int i = 0; i < sample->n; i++)
 	{
 		IrtEvidence *evidence = sample->evidence[i];
-		const double own = 2 * evidence->undirected_linear /
-						   (1 + evidence->undirected_precision * sample->variance);
 
-		evidence->forwards = 1 / (1 + exp(-bank_log_odds - own));
+		evidence->forwards =
+			1 / (1 + exp(-bank_log_odds - own_log_odds(evidence, sample->variance)));
 	}
 }
 
@@ -292,7 +347,7 @@ learn_variance(IrtPooling *pooling, IrtTermKind kind, IrtEvidence *evidence)
 	const int n_terms = pooling->first_term[pooling->model->n_group_items];
 	const double before = pooling->variances[kind];
 	const double usual_sd = usual_sd_of(pooling, kind);
-	const double most = kind == IRT_TERM_SLOPE ? most_slope_variance(pooling) : INFINITY;
+	const double most = most_variance(pooling, kind);
 	Sample sample = {IRT_NEW_RAW(pooling->host, IrtEvidence *, n_terms), 0, before};
 	double change = INFINITY;
 
@@ -315,6 +370,8 @@ learn_variance(IrtPooling *pooling, IrtTermKind kind, IrtEvidence *evidence)
 		pooling->host->poll(pooling->host);
 	}
 	pooling->variances[kind] = sample.variance;
+	if (kind == IRT_TERM_SLOPE)
+		pooling->misdirected = has_hidden_reversals(&sample, log_odds);
 	return fabs(log(sample.variance / before)) / 2;
 }
 
@@ -406,8 +463,12 @@ irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats, const IrtAim *aims
 	pooling->rounds++;
 	pooling->aims = aims;
 
-	/* This also finds the items' posteriors, under the prior that they were estimated with. */
-	double change = irt_pooling_lift(pooling, of_answers);
+	/*
+	 * The lifts also find the items' posteriors, so they come first. But asymptotes run off unless
+	 * theirs are those of the new variances.
+	 */
+	const bool lift_last = irt_pooling_has_asymptotes(pooling);
+	double change = lift_last ? 0 : irt_pooling_lift(pooling, of_answers);
 	IrtEvidence *evidence =
 		irt_pooling_evidence(pooling, stats, irt_mean_reliability(pooling, of_answers));
 
@@ -424,8 +485,16 @@ irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats, const IrtAim *aims
 	if (aims)
 		aim_locations(pooling, aims);
 	irt_pooling_hold(pooling);
+	if (lift_last)
+		change = fmax(change, irt_pooling_lift(pooling, of_answers));
 	irt_release(pooling->host, mark);
 	return change;
+}
+
+bool
+irt_pooling_misdirected(const IrtPooling *pooling)
+{
+	return pooling->misdirected;
 }
 
 void

@@ -383,8 +383,8 @@ irt_pooling_lift_latent(const IrtPooling *pooling, double *gradient)
 	return log_prior;
 }
 
-static bool
-has_asymptotes(const IrtPooling *pooling)
+bool
+irt_pooling_has_asymptotes(const IrtPooling *pooling)
 {
 	for (int e = 0; e < pooling->model->n_group_items; e++)
 		if (pooling->pooled[e] &&
@@ -396,7 +396,7 @@ has_asymptotes(const IrtPooling *pooling)
 bool
 irt_pooling_needs_lifts(const IrtPooling *pooling)
 {
-	return pooling->lifts_stale && (pooling->rounds > 0 || has_asymptotes(pooling));
+	return pooling->lifts_stale && (pooling->rounds > 0 || irt_pooling_has_asymptotes(pooling));
 }
 
 void

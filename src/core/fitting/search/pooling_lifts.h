@@ -16,6 +16,8 @@
 /* Sets the lifts from irt_answers_information(), and returns a measure of their change. */
 double irt_pooling_lift(IrtPooling *pooling, const double *of_answers);
 
+bool irt_pooling_has_asymptotes(const IrtPooling *pooling);
+
 /* Adds the latent lifts to a gradient over the free parameters; returns their log prior. */
 double irt_pooling_lift_latent(const IrtPooling *pooling, double *gradient);
 

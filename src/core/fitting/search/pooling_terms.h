@@ -87,6 +87,7 @@ struct IrtPooling
 	double log_prior;
 	int n_forwards; /* votes from other data */
 	int n_reversed;
+	bool misdirected;
 	const IrtAim *aims; /* by group item; NULL unless items differ in their takers */
 	int rounds;         /* of learning so far */
 };

@@ -8,6 +8,7 @@
 #include "core/fitting/search/policy.h"
 #include "core/fitting/search/pooling_options.h"
 #include "core/fitting/search/targeting.h"
+#include "core/model/flags.h"
 
 /* A step must stay this many times its length clear of a boundary, where the curvature explodes. */
 #define CLEARANCE 1.25
@@ -344,6 +345,10 @@ irt_search_learn_priors(IrtSearch *search, int max_iterations)
 					  targeting.change);
 		settled = targeting.found ? SETTLED_PRIORS : settled;
 	}
+	if (objective->pooling && irt_pooling_misdirected(objective->pooling))
+		for (int e = 0; e < objective->model->n_group_items; e++)
+			objective->model->group_items[e].regularized |=
+				objective->pooled[e] && objective->model->group_items[e].n < IRT_FEW_ANSWERS;
 	return true;
 }
 
