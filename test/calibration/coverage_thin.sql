@@ -13,6 +13,8 @@ VALUES ('nrm, 100 items and 40 persons', 'nrm', 'complete', 100, 40, NULL, 0, 10
        ('2pl, 12 adaptive answers an item, steep', '2pl', 'adaptive', 1600, 1600, 12, 0, 20),
        ('2pl, 1 answer an item', '2pl', 'sparse', 4000, 400, 10, 0, 0),
        ('2pl, 3 answers an item and a person', '2pl', 'sparse', 1600, 1600, 3, 0, 0),
+       ('3pl, 20 answers an item', '3pl', 'sparse', 300, 600, 10, 0, 0),
+       ('3pl, 10 answers an item', '3pl', 'sparse', 400, 400, 10, 0, 0),
        ('2pl, 10 answers an item, some reversed', '2pl', 'sparse', 400, 400, 10, 0, 0);
 UPDATE items SET reversed = item % 5 = 0 WHERE condition ~ 'reversed';
 
@@ -35,7 +37,10 @@ $$;
 DO $$ BEGIN
     -- With yet fewer answers the size of the slopes rests on the prior, and so it does where thin items' directions are unknown.
     ASSERT (SELECT bool_and(status ~ 'regularized|flat')
-            FROM conditions c, generate_series(1, 3) seed, irt_summary(irt_fit(data(c, seed))) WHERE full_replications = 0);
+            FROM conditions c, generate_series(1, 3) seed, irt_summary(irt_fit(data(c, seed), family)) WHERE full_replications = 0 AND condition !~ '20 answers');
+    -- Nor may the spread of guessing run off, and the slopes with it.
+    ASSERT (SELECT bool_and(converged) FROM conditions c, generate_series(1, 3) seed, irt_summary(irt_fit(data(c, seed), family, se => 'none'))
+            WHERE condition = '3pl, 20 answers an item');
 END $$;
 
 SELECT bound('coverage of %', 0.92, 0.98), bound('ratio of slopes', 0.95, 1.05), bound('ok', 1, 1);

@@ -29,9 +29,10 @@
 /*
  * In any design, only an item's other answers tell an answer's noise from the item's difficulty.
  * The size of the slopes takes this many on average, or ANSWERS_FOR_SCALE if persons have fewer
- * than that too (test/calibration/coverage_thin.sql).
+ * than that too. Under guessing an answer counts for less (test/calibration/coverage_thin.sql).
  */
 #define LEAST_OTHERS 1.75
+#define WORTH_UNDER_GUESSING 0.25
 
 /*
  * Takers who are all near an item's level see little of its lower end. Where they have under this
@@ -276,7 +277,7 @@ mark_if_too_thin(const IrtObjective *objective, bool targeted)
 {
 	IrtModel *model = objective->model;
 	const IrtMargins *margins = objective->source->margins;
-	double answers = 0, pairs = 0;
+	double answers = 0, pairs = 0, worth = 0;
 
 	for (int e = 0; e < model->n_group_items; e++)
 	{
@@ -284,12 +285,17 @@ mark_if_too_thin(const IrtObjective *objective, bool targeted)
 			return;
 		answers += model->group_items[e].n;
 		pairs += model->group_items[e].n * (model->group_items[e].n - 1);
+		worth +=
+			model->group_items[e].n *
+			(irt_family_has(model->group_items[e].item.family, IRT_GUESSING) ? WORTH_UNDER_GUESSING
+																			 : 1);
 	}
+	worth /= answers;
 
-	const double length = (double) margins->n_responses / (double) margins->n_persons;
+	const double length = worth * (double) margins->n_responses / (double) margins->n_persons;
 	const double others = round(length) < ANSWERS_FOR_SCALE ? ANSWERS_FOR_SCALE : LEAST_OTHERS;
 	const bool too_thin = (targeted && answers < ANSWERS_FOR_SCALE * model->n_group_items) ||
-						  (!model->design && pairs < others * answers);
+						  (!model->design && worth * pairs < others * answers);
 
 	for (int e = 0; too_thin && e < model->n_group_items; e++)
 		model->group_items[e].regularized = true;
