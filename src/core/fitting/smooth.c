@@ -38,6 +38,7 @@
 /* A stage gets this near its maximum, in log-likelihood, or stops after so many iterations. */
 #define NORMAL_TOLERANCE 1
 #define ROUGH_TOLERANCE 0.02
+#define SETTLED_TOLERANCE 1e-3
 #define LAST_TOLERANCE 1e-5
 #define NORMAL_ITERATIONS 10
 #define STAGE_ITERATIONS 50
@@ -158,11 +159,32 @@ kurtosis(const IrtShape *shape)
 	return fmax(sum / shape->total, 1);
 }
 
+/* About the log of a group's variance, with its mean and shape unknown; or 0 if there is none. */
+static double
+unit_information(const IrtObjective *objective, int group)
+{
+	const double sd = prior_of(objective, group, 0)->arguments[1];
+	double matrix[N + 2][N + 2];
+
+	memcpy(matrix, objective->shapes[group].information, sizeof matrix);
+	for (size_t j = 2; j < N + 2; j++)
+		matrix[j][j] += 1 / (sd * sd);
+	return irt_invert(matrix[0], N + 2) ? pow(objective->shapes[group].variance, 2) / matrix[1][1]
+										: 0;
+}
+
+/*
+ * Groups share one pull, by their information. It then moves all their units alike, where a whole
+ * pull each would shrink a small group, or one beyond the items, against the others.
+ */
 static void
 set_unit_priors(const IrtSearch *search)
 {
 	const IrtObjective *objective = &search->objective;
+	double total = 0;
 
+	for (int g = 0; g < objective->model->n_groups; g++)
+		total += unit_information(objective, g);
 	for (int g = 0; g < objective->model->n_groups; g++)
 	{
 		const Axes axes = axes_of(search, g);
@@ -172,8 +194,11 @@ set_unit_priors(const IrtSearch *search)
 
 		for (size_t a = 0; a < N; a++)
 			size += 1 - 1 / (1 + axes.information[a] * sd * sd);
+
+		const double pull = UNIT_PULL * size / kurtosis(&objective->model->shapes[g]);
+
 		objective->shapes[g].unit_precision =
-			square > 0 ? UNIT_PULL * size / kurtosis(&objective->model->shapes[g]) / square : 0;
+			square > 0 && total > 0 ? pull * (unit_information(objective, g) / total) / square : 0;
 	}
 }
 
@@ -192,9 +217,13 @@ begin(IrtSearch *search, const IrtSetup *setup, int max_iterations)
 	IrtObjective *objective = &search->objective;
 	IrtModel *model = objective->model;
 
+	/* A free variance that has not settled would be taken for a shape that is far from normal. */
+	const bool settle = model->n_groups > 1 || setup->options->fixed;
+	const int n_iterations = settle ? STAGE_ITERATIONS : NORMAL_ITERATIONS;
+
 	irt_accuracy_set(objective, true);
-	if (irt_search_maximize(search, NORMAL_TOLERANCE,
-							IRT_MIN(max_iterations, search->iterations + NORMAL_ITERATIONS),
+	if (irt_search_maximize(search, settle ? SETTLED_TOLERANCE : NORMAL_TOLERANCE,
+							IRT_MIN(max_iterations, search->iterations + n_iterations),
 							true) == IRT_FAILED)
 		return false;
 	irt_orient_factors(objective->host, model);
