@@ -44,3 +44,13 @@ RESET client_min_messages;
 SELECT severity, kind, message
 FROM (SELECT irt_responses(person, item, response, 1, person % 31) AS data FROM answers) d, irt_findings(irt_fit(data), data)
 WHERE kind = 'model_fit';
+
+-- A code for "missing" next to the scale is named, at either end and on reversed items, and a sound scale has none.
+CREATE TABLE graded AS
+SELECT person, item::int, response + 1 AS response, hashint4(person * 10 + item::int) & 15 = 0 AS skipped
+FROM (SELECT irt_bank(i, irt_grm(CASE WHEN i > 4 THEN -1.5 ELSE 1.5 END, (CASE WHEN i > 4 THEN '{1.5, 0.5, -0.5, -1.5}' ELSE '{-1.5, -0.5, 0.5, 1.5}' END)::float8[])) AS model
+      FROM generate_series(1, 6) i) b, irt_simulate(model, 2000);
+SELECT code, last_item, (SELECT array_agg(item || ':' || substring(message FROM 'option "(\d)"') ORDER BY item)
+                         FROM irt_findings(irt_fit(data, 'grm'), data) WHERE kind = 'missing_code') AS named
+FROM (VALUES (NULL, 6), (0, 6), (6, 6), (6, 1)) v (code, last_item),
+     LATERAL (SELECT irt_responses(person, item, CASE WHEN skipped AND item <= last_item THEN code ELSE response END) AS data FROM graded) d;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "core/base/distributions.h"
 #include "core/base/false_discovery.h"
 #include "core/checking/dependence.h"
 #include "core/data/key_table.h"
@@ -147,6 +148,32 @@ check_reliability(IrtFindings *findings)
 	}
 }
 
+/* A code for "missing" is rare but serves many items, so they are also tested together. */
+static void
+check_end(IrtFindings *findings, int end)
+{
+	const IrtModel *model = findings->model;
+	double sum = 0, n = 0;
+
+	for (int i = 0; i < model->n_items; i++)
+	{
+		sum += findings->item_fit[i].reversals[end].z;
+		n += findings->item_fit[i].reversals[end].code != NULL;
+	}
+
+	const bool together = sum > -irt_normal_quantile(IRT_REVERSAL_P) * sqrt(n);
+	const double least_z = together ? 0 : -irt_normal_quantile(IRT_REVERSAL_P / fmax(n, 1));
+
+	for (int i = 0; i < model->n_items; i++)
+	{
+		const IrtReversal *found = &findings->item_fit[i].reversals[end];
+
+		if (found->gap > IRT_REVERSAL && found->z > least_z)
+			add(findings, (IrtFinding){IRT_FOUND_MISSING_CODE, "reversal", found->gap, found->gap,
+									   &model->keys[i], .option = found->code});
+	}
+}
+
 static void
 check_items(IrtFindings *findings)
 {
@@ -176,6 +203,8 @@ check_items(IrtFindings *findings)
 		if (isnan(fit->p) && fit->reason && n_untested++ == 0)
 			reason = fit->reason;
 	}
+	check_end(findings, 0);
+	check_end(findings, 1);
 	if (reason)
 		irt_omit(findings, "item_fit",
 				 irt_format(host, "The test of fit for %d of %d items", n_untested, model->n_items),

@@ -15,6 +15,8 @@
 #define IRT_SIGNIFICANT 0.05  /* an adjusted p */
 #define IRT_MISFIT_RMSEA 0.02 /* of an item */
 #define IRT_NOISY_INFIT 1.3
+#define IRT_REVERSAL 0.2 /* of an end category, in SDs of the trait */
+#define IRT_REVERSAL_P 0.005
 #define IRT_LOW_SLOPE 0.35    /* per SD; "very low" in Baker (2001) */
 #define IRT_DEPENDENT_Q3 0.2  /* above the mean; Christensen, Makransky and Horton (2017) */
 #define IRT_DEPENDENT_SES 4.0 /* and this many times 1 / sqrt(n) */
@@ -36,6 +38,7 @@ typedef enum IrtFindingKind
 	IRT_FOUND_LATENT_WEAK,
 	IRT_FOUND_MISKEY,
 	IRT_FOUND_UNCHOSEN_KEY,
+	IRT_FOUND_MISSING_CODE,
 	IRT_FOUND_REGULARIZED,
 	IRT_FOUND_NO_DIF_ANCHORS,
 	IRT_FOUND_LARGE_DIF,

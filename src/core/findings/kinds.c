@@ -30,6 +30,11 @@ const IrtFindingWords irt_finding_words[IRT_N_FINDING_KINDS] = {
 						  "This option draws the abler persons, as the key should."},
 	[IRT_FOUND_UNCHOSEN_KEY] = {"serious", "unchosen_key", "unchosen key",
 								"A key that nobody chose", "Look for a slip in the key."},
+	[IRT_FOUND_MISSING_CODE] =
+		{"serious", "missing_code", "missing code", "A code that is no end of the scale",
+		 "It is fitted as the lowest or highest answer, but those who gave it are less extreme "
+		 "than those who gave the next. If it means \"missing\" or \"don't know\", pass it through "
+		 "NULLIF."},
 	[IRT_FOUND_ATTRACTIVE] = {"warning", "attractive_option", "attractive option",
 							  "A wrong option that draws the abler",
 							  "It may be a second right answer, or the item may mislead."},

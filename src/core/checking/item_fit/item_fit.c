@@ -4,6 +4,7 @@
 
 #include "core/base/distributions.h"
 #include "core/base/false_discovery.h"
+#include "core/base/vector.h"
 #include "core/checking/item_fit/density.h"
 #include "core/checking/item_fit/mean_squares.h"
 #include "core/checking/item_fit/sum_score_fit.h"
@@ -208,6 +209,33 @@ describe(const IrtMeanSquares *sizes, const IrtLatentFit *test, bool at_eap)
 		.n = sizes->n};
 }
 
+/* A posterior leans towards its own answer, so this understates a reversal. */
+static void
+find_reversals(const IrtItemNodes *line, size_t width, IrtReversal surest[2])
+{
+	const int n = line->item->n_categories;
+	double mean = 0, variance = 0;
+
+	if (line->n == 0 || n < 3 || !irt_family_is_monotone(line->item->family))
+		return;
+	for (size_t q = 0; q < width; q++)
+		mean += irt_line_total(line, width, q) * line->nodes[q] / line->n;
+	for (size_t q = 0; q < width; q++)
+		variance += irt_line_total(line, width, q) * pow(line->nodes[q] - mean, 2) / line->n;
+	for (size_t end = 0; end < 2; end++)
+	{
+		const double *lower = line->counts + end * (n - 2) * width, *upper = lower + width;
+		const double n_lower = irt_sum(lower, width), n_upper = irt_sum(upper, width);
+		const double gap = (irt_dot(lower, line->nodes, width) / n_lower -
+							irt_dot(upper, line->nodes, width) / n_upper) /
+						   copysign(sqrt(variance), line->eta_per_unit);
+		const double z = gap / sqrt((1 / n_lower + 1 / n_upper) * line->variance_weight / line->n);
+
+		if (isfinite(z) && (!surest[end].code || z > surest[end].z))
+			surest[end] = (IrtReversal){&line->item->categories[end * (n - 1)], gap, z};
+	}
+}
+
 static void
 adjust(IrtHost *host, IrtItemFit *fits, int n)
 {
@@ -265,6 +293,9 @@ irt_check_item_fit(IrtHost *host, const IrtModel *model, const IrtData *data,
 			fits[i].reason = IRT_CLUSTERED_REASON;
 		}
 	}
+	for (int e = 0; e < model->n_group_items; e++)
+		find_reversals(&posteriors.lines[e], posteriors.width,
+					   fits[model->group_items[e].key].reversals);
 	adjust(host, fits, model->n_items);
 	irt_release(host, mark);
 	return fits;

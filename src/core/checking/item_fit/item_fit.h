@@ -11,6 +11,14 @@ typedef enum IrtItemFitMethod
 	IRT_ITEM_FIT_LATENT     /* a score test over the persons' posteriors */
 } IrtItemFitMethod;
 
+/* How far the choosers of an item's lowest or highest code lie on the wrong side of the next's. */
+typedef struct IrtReversal
+{
+	const IrtKey *code; /* NULL if there is no such pair to compare */
+	double gap;         /* in SDs of the trait among the item's persons */
+	double z;
+} IrtReversal;
+
 typedef struct IrtItemFit
 {
 	double s_x2;
@@ -25,7 +33,8 @@ typedef struct IrtItemFit
 	double rmsd;
 	double md; /* the signed mean deviation: above 0 if answers are higher than expected */
 	double n;
-	const char *method; /* of s_x2: sum_score, booklets or latent */
+	IrtReversal reversals[2]; /* at the lower and the upper end */
+	const char *method;       /* of s_x2: sum_score, booklets or latent */
 	const char *reason;
 } IrtItemFit;
 
