@@ -93,6 +93,9 @@ INSERT INTO models SELECT 'fitted', irt_accept(model) FROM unnest(ARRAY[
     irt_fit_chunks('two_chunks', fixed => model('dense'), max_iterations => 1, se => 'none')]) model;
 DROP FUNCTION irt_stats_answer;
 ALTER FUNCTION real_answer RENAME TO irt_stats_answer;
+-- A bank with the degrees of freedom of a clustered fit, and items that keep the error of their link.
+INSERT INTO models SELECT 'merged', irt_merge(base, irt_fit(sample('binary'), fixed => base))
+FROM irt_form(irt_fit(sample('survey'), 'rasch'), '{1, 2, 3}') base;
 -- One for each question and size.
 DELETE FROM requests WHERE ctid NOT IN (SELECT min(ctid) FROM requests GROUP BY get_byte(request, 1), length(request));
 

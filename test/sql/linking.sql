@@ -196,3 +196,13 @@ SELECT year, (SELECT abs(a.se / b.se - 1) < 0.01
        abs((irt_link(bank, alone, anchors => anchors)).intercept_se / (irt_link(own, alone, anchors => anchors)).intercept_se - 1) < 0.05 AS linked_as_to_own_fit
 FROM grown, irt_fit(third, 'rasch') alone,
      LATERAL (VALUES (1, first, ARRAY[1, 2, 3, 4, 5, 6]), (2, second, ARRAY[11, 12, 13, 14, 15, 16, 17, 18])) v (year, own, anchors);
+
+-- Answers to merged items alone tell nothing of their link, and new items beside them share its error. Answers that
+-- also reach the first year's items shrink it. Another population leaves the size of the link's shift as it was.
+CREATE FUNCTION link_shift(model irt_model, item int) RETURNS float8
+RETURN (SELECT coalesce((i #>> '{link_se, 0}')::float8, 0) FROM jsonb_array_elements(model::jsonb -> 'items') i WHERE i ->> 'item' = item::text);
+SELECT first_item, item, round((link_shift(updated, item) / link_shift(bank, 15))::numeric, 1) AS share_of_link_error
+FROM grown, unnest('{11, 1}'::int[]) first_item,
+     LATERAL (SELECT irt_bank(i, irt_rasch(sin(i))) AS truth FROM generate_series(first_item, 21) i) t,
+     irt_update(bank, irt_simulate_data(truth, 600, 4)) updated, unnest('{1, 15, 21}'::int[]) item;
+SELECT abs(link_shift(irt_with_latent(bank, 0, 1), 15) / link_shift(irt_with_latent(bank, 0, 9), 15) - 3) < 1e-12 AS in_sds FROM grown;

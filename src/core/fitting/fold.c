@@ -6,6 +6,7 @@
 #include "core/base/vector.h"
 #include "core/latent/distribution.h"
 #include "core/model/bank.h"
+#include "core/model/flags.h"
 #include "core/model/scale_error.h"
 
 /* How far, in SDs, new persons may lie from where their other factors put them on one. */
@@ -68,8 +69,30 @@ renumbered(IrtHost *host, const IrtGroupItem *group_item, int first)
 	return rows;
 }
 
+/*
+ * The error of a link that the new persons share: that of their best linked item, unless too few of
+ * them answered it.
+ */
+static double
+link_error_of(const IrtUpdate *update, int part)
+{
+	double best = INFINITY, worst = 0;
+
+	for (int e = 0; e < update->fresh->n_group_items; e++)
+	{
+		const IrtGroupItem *before = irt_update_before(update, update->fresh, e);
+
+		if (!before)
+			continue;
+		if (update->fresh->group_items[e].n >= IRT_FEW_ANSWERS)
+			best = fmin(best, before->link_se[part]);
+		worst = fmax(worst, before->link_se[part]);
+	}
+	return fmin(best, worst);
+}
+
 static void
-revise_item(const IrtUpdate *update, int e, IrtGroupItem *before)
+revise_item(const IrtUpdate *update, int e, const double link_se[2], IrtGroupItem *before)
 {
 	const IrtReleased *released = &update->released[e];
 	IrtGroupItem now = update->fresh->group_items[e];
@@ -85,6 +108,10 @@ revise_item(const IrtUpdate *update, int e, IrtGroupItem *before)
 	now.constraints = before->constraints;
 	now.regularized |= before->regularized && now.n < before->n;
 	now.n += before->n;
+	/* Answers beside better linked items make up for the rest of its own link's error. */
+	for (int i = 0; i < 2; i++)
+		now.link_se[i] = before->link_se[i] - fmax(before->link_se[i] - link_se[i], 0) *
+												  (1 - fmin(sqrt(before->n / now.n), 1));
 	*before = now;
 }
 
@@ -94,6 +121,7 @@ gather_items(const IrtUpdate *update, IrtKeyedGroupItem *items, int *n)
 {
 	const IrtModel *base = update->base, *fresh = update->fresh;
 	const int first_shared = irt_model_n_shared(base);
+	const double link_se[2] = {link_error_of(update, 0), link_error_of(update, 1)};
 	int n_joined = 0;
 
 	for (int e = 0; e < fresh->n_group_items; e++)
@@ -102,12 +130,13 @@ gather_items(const IrtUpdate *update, IrtKeyedGroupItem *items, int *n)
 
 		if (before)
 		{
-			revise_item(update, e, before);
+			revise_item(update, e, link_se, before);
 			continue;
 		}
 		irt_scale_error_add_to_item(update->host, &item.item, update->scale_error, item.covariance);
 		for (int i = 0, size = irt_item_n_parameters(&item.item); i < size * size; i++)
 			item.covariance[i] *= !item.fixed[i / size] && !item.fixed[i % size];
+		memcpy(item.link_se, link_se, sizeof link_se);
 		item.constraints = renumbered(update->host, &item, first_shared);
 		n_joined += update->map->first_free[e + 1] - update->map->first_free[e];
 		items[(*n)++] = (IrtKeyedGroupItem){fresh->keys[item.key], item};

@@ -80,6 +80,13 @@ irt_model_set_latent(IrtHost *host, IrtModel *model, int group, const double *me
 						"the latent distribution of this model depends on covariates");
 	if (!irt_model_require_group(host, model, &group))
 		return false;
+	/* The shift of a link is kept in this population's SDs. */
+	for (int e = 0; group == model->reference_group && e < model->n_group_items; e++)
+		if (model->group_items[e].link_se[0] > 0)
+			model->group_items[e].link_se[0] =
+				fmin(model->group_items[e].link_se[0] *
+						 sqrt(irt_population(model, group)[n] / covariance[0]),
+					 IRT_MAX_PARAMETER);
 	memcpy(irt_latent_mean(model, group), means, n * sizeof(double));
 	memcpy(irt_latent_covariance(model, group), covariance, n * n * sizeof(double));
 	irt_model_set_shape(host, model, group, NULL, 0);
