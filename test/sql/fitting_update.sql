@@ -79,3 +79,6 @@ SELECT irt_update(base, (SELECT irt_responses(person, -item, correct) FROM answe
 SELECT irt_update(base, (SELECT irt_responses(person, item, correct, 1, night) FROM answers)) FROM models;
 SELECT irt_update(base, (SELECT irt_responses(person, item, correct, 1, NULL, ARRAY[night::float8]) FROM answers)) FROM models;
 SELECT irt_update(base, night(1, 'grm')) FROM models;
+
+-- Rotation drops the errors that an update needs, and the hint says so.
+SELECT irt_update(irt_rotate(irt_fit(night(0, 'grm'), 'grm', exploratory => 2)), night(1, 'grm'));

@@ -155,3 +155,6 @@ FROM unnest(ARRAY[0, 31, -1]) low, generate_series(0, 18) left_out,
                      irt_pattern(key, low + i % 3 % 2) FILTER (WHERE i <> left_out) AS pattern,
                      irt_bank(i, item) AS plain_model, irt_pattern(i, i % 3 % 2) FILTER (WHERE i <> left_out) AS plain_pattern FROM keyed) p,
      irt_score(model, pattern) named, irt_score(plain_model, plain_pattern) numbered;
+
+-- A key that differs from the model's only in case is pointed out.
+SELECT irt_score(irt_bank('Q1'::text, irt_rasch(0)), '{"q1": 1}');

@@ -145,3 +145,9 @@ SELECT irt_fit(data, components => 90) FROM plain;
 SELECT irt_pool(1, -1);
 INSERT INTO chunks SELECT irt_collect(pattern, 1, NULL, background) FROM pupils;
 SELECT irt_fit_chunks('chunks', weights => 'sampling');
+
+-- Hints on named covariates: one that has changed its type, and a person who comes without any.
+\set VERBOSITY default
+SELECT irt_covariates(model, '{"age": "15", "girl": true, "region": "north"}'::jsonb) FROM fitted;
+SELECT irt_covariates(model, '{"age": 15, "girl": true, "region": 1}'::jsonb) FROM fitted;
+SELECT s.theta FROM fitted, pupils, irt_score(model, pattern) s WHERE person = 1;

@@ -360,7 +360,7 @@ irt_write_effects(IrtPage *page, IrtWriter *out)
 		return false;
 	irt_markup(out,
 			   "<section id=\"effects\"><h2>Effects</h2>\n<p class=\"quiet\">A positive "
-			   "estimate is harder, as for a severe rater, and a facet's add to 0. The fair "
+			   "estimate is harder, as for a severe rater. Those of a facet add to 0. The fair "
 			   "average is the expected mark of an average person, all else being average.</p>\n"
 			   "<div class=\"table\"><table><thead><tr><th class=\"words\">Facet</th>"
 			   "<th class=\"words\">Level</th><th>Estimate</th><th>N</th><th>Fair average</th>");
