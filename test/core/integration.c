@@ -1,6 +1,7 @@
 /* The ways of integrating agree with each other, with their own gradients, and across threads. */
 #include "study.h"
 
+#include "core/base/linalg.h"
 #include "core/information/scores.h"
 #include "core/scoring/score.h"
 #include "core/fitting/local_source.h"
@@ -350,6 +351,39 @@ check_subpatterns(const Design *design)
 	irt_release(&host, NULL);
 }
 
+/*
+ * In a bifactor model the answers hardly tell a group's general mean from its specific ones. The
+ * information on those and on the variances must still be right from a small sample.
+ */
+static void
+check_latent_errors(const Design *design)
+{
+	IrtHost host = test_host();
+	Study study = study_new(&host, design, 1);
+
+	study.options.se = IRT_SE_NONE;
+
+	const IrtFit fit = study_fit(&host, &study);
+	const Bench bench = bench_near(&host, &study, &fit, IRT_NEW(&host, double, fit.map->n_free));
+	const int size = fit.map->n_free, first = fit.map->first_free[bench.model->n_group_items];
+	const int n = size - first;
+	const double *observed[] = {information_by(bench, IRT_GRID, 8192).observed,
+								information_by(bench, IRT_SAMPLING, 128).observed};
+	double *blocks[2];
+
+	CHECK(n >= 2 * design->n_factors);
+	for (int way = 0; way < 2; way++)
+	{
+		blocks[way] = IRT_NEW(&host, double, n *n);
+		for (int i = 0; i < n * n; i++)
+			blocks[way][i] = observed[way][(first + i / n) * size + first + i % n];
+		CHECK(irt_invert(blocks[way], n));
+	}
+	for (int i = 0; i < n; i++)
+		CHECK_NEAR(sqrt(blocks[1][i * (n + 1)] / blocks[0][i * (n + 1)]), 1, 0.02);
+	irt_release(&host, NULL);
+}
+
 /* A very long test, with and without interpolating its items. */
 static void
 check_interpolation(const char *family, int n_categories, int n_items)
@@ -415,6 +449,7 @@ main(void)
 		true);
 	check_subpatterns(
 		&(Design){"gpcm", IRT_LOGIT, 3, 15, 1000, 4, BIFACTOR, .grouped = true, .n_skipped = 6});
+	check_latent_errors(&(Design){"2pl", IRT_LOGIT, 2, 30, 2000, 7, BIFACTOR, .grouped = true});
 	check_subpatterns(&(Design){"2pl", IRT_LOGIT, 2, 16, 1000, 6, TWO_TIER});
 	check_design(&(Design){"2pl", IRT_LOGIT, 2, 40, 30000, 1}, false);
 	check_design(&(Design){"gpcm", IRT_LOGIT, 3, 20, 600, 4, CROSS_LOADING}, false);

@@ -119,3 +119,21 @@ fits AS (
                    factors => '{"a": [3, 6, 9, 12, 15, 18], "b": [1, 4, 7, 10, 13, 16], "c": [2, 5, 8, 11, 14, 17]}') AS model
     FROM generate_series(1, 6) seed, banks, irt_simulate(bank, 200, seed, first_person => 1000 * g) GROUP BY seed)
 SELECT se_method, count(*) FROM fits, irt_summary(model) GROUP BY 1;
+
+-- Sampled errors hold where the data hardly determine something. One group of thirty sets the units here.
+-- Uncorrelated factors have the errors of separate fits, which sample nothing.
+CREATE TABLE thirty AS
+SELECT f, person, item, response
+FROM generate_series(0, 1) f, irt_simulate(form(10 * f + 1, 10 * f + 10), 3000, f + 1);
+WITH joint AS (
+    SELECT irt_fit(irt_responses(person, item, response, 1, person % 30), correlated => false, priors => '{}',
+                   factors => (SELECT jsonb_object_agg(f, ARRAY(SELECT generate_series(10 * f + 1, 10 * f + 10))) FROM generate_series(0, 1) f)) AS model
+    FROM thirty),
+apart AS (SELECT f, irt_fit(irt_responses(person, item, response, 1, person % 30), priors => '{}') AS model FROM thirty GROUP BY f),
+ratios AS (
+    SELECT j.se / a.se AS ratio FROM joint, apart, irt_parameters(joint.model) j JOIN irt_parameters(apart.model) a USING (item, parameter)
+    WHERE parameter = 'intercept' OR parameter = 'slope' AND j.factor = f::text
+    UNION ALL
+    SELECT j.se / a.se FROM joint, apart, irt_latent(joint.model) j JOIN irt_latent(apart.model) a USING (group_id, parameter)
+    WHERE j.factor = f::text AND a.se > 0)
+SELECT count(ratio), max(abs(ratio - 1)) < 0.03 AS same FROM ratios;

@@ -8,15 +8,24 @@
 #include "core/fitting/errors/anchors.h"
 #include "core/fitting/errors/store.h"
 #include "core/fitting/setup/design.h"
+#include "core/information/terms.h"
 
 /*
  * With several factors, the points of all patterns' samples together, and the limits for one
- * pattern. On 3,000 persons these leave standard errors within 0.3% of the exact ones.
+ * pattern. Mostly these leave standard errors within 1% of the exact ones.
  */
 #define ALL_POINTS 1e5
 #define LEAST_POINTS 128
 #define LEAST_POINTS_PER_FACTOR 16
 #define MOST_POINTS 8192
+
+/*
+ * Where they do not, a sample grows until no standard error seems to be off by this share: to at
+ * most so many times its size, or so many while the information stays singular.
+ */
+#define SAMPLING_TOLERANCE 0.04
+#define MOST_GROWTH 64
+#define SINGULAR_GROWTH 8
 
 /* Answers depend on each other, which leaves them less entropy than their margins show. */
 #define SHARE_OF_ENTROPY 0.85
@@ -114,7 +123,7 @@ points_per_pattern(const IrtSetup *setup)
 }
 
 static bool
-ask(Estimation *job, const IrtSetup *setup, double fraction)
+ask(Estimation *job, const IrtSetup *setup, double fraction, int n_points)
 {
 	const IrtObjective *objective = job->maximum.objective;
 	const bool sandwich = is_sandwich(objective, setup->options);
@@ -125,7 +134,7 @@ ask(Estimation *job, const IrtSetup *setup, double fraction)
 	request.model = job->joint.model;
 	request.map = job->joint.map;
 	request.by_item = job->joint.n_clusters > 0;
-	request.quadrature.n_points = points_per_pattern(setup);
+	request.quadrature.n_points = n_points;
 	job->n = (size_t) request.map->n_free;
 	job->stats = irt_stats_new(objective->host, &request);
 	return irt_objective_ask(objective, request, &job->stats);
@@ -314,8 +323,8 @@ add_anchor_errors(const Estimation *job, const double *bread, double *rows)
 	irt_symmetrize(job->covariance, (int) job->n);
 }
 
-/* False if the information is singular. */
-static bool
+/* Leaves it NULL if the information is singular. */
+static void
 find_covariance(Estimation *job)
 {
 	double *bread = job->stats.observed;
@@ -324,12 +333,80 @@ find_covariance(Estimation *job)
 
 	double *of_anchors = hold_anchors(job, bread);
 
+	job->covariance = NULL;
 	if (!invert_information(job, bread))
-		return false;
+		return;
 	job->covariance = job->stats.meat ? make_sandwich(job, bread, job->stats.meat) : bread;
 	if (job->anchors.covariances)
 		add_anchor_errors(job, bread, of_anchors);
-	return true;
+}
+
+/* Replaces the errors by the covariance's, or 0s, and returns their largest relative change. */
+static double
+update_errors(const Estimation *job, double *errors)
+{
+	double change = 0;
+
+	for (size_t i = 0; i < job->n; i++)
+	{
+		const double error = job->covariance ? sqrt(job->covariance[i * (job->n + 1)]) : 0;
+
+		if (error != errors[i])
+			change = fmax(change, fabs(error - errors[i]) / fmin(error, errors[i]));
+		errors[i] = error;
+	}
+	return change;
+}
+
+/*
+ * A sample's error is magnified in whatever the data hardly determine: the unit that one group of
+ * many sets, or a factor that others nearly stand in for. One group on a grid, with one loading an
+ * item, has only correlations of that kind, and irt_points_wanted() provides for those.
+ */
+static bool
+needs_check(const Estimation *job)
+{
+	const IrtModel *model = job->joint.model;
+	const IrtRequest request = {.model = model, .quadrature = job->maximum.objective->quadrature};
+	int n_loadings = 0;
+
+	for (int e = 0; e < model->n_group_items; e++)
+		for (int f = 0; f < model->n_factors; f++)
+			n_loadings += job->maximum.model->group_items[e].item.parameters[f] != 0;
+	return irt_terms_pass(&request) == irt_terms_by_sampling &&
+		   (model->n_groups > 1 || request.quadrature.method != IRT_GRID ||
+			n_loadings > model->n_group_items);
+}
+
+/*
+ * That error falls about as 1 / points, so a smaller sample shows how large it is. The points grow
+ * by 2 and 4 in turn: a short step measures it best, and a long one wastes least.
+ */
+static bool
+find_settled_covariance(Estimation *job, const IrtSetup *setup)
+{
+	IrtHost *host = job->maximum.host;
+	const int usual = points_per_pattern(setup);
+	const bool checks = needs_check(job);
+	const int most = checks ? IRT_MIN(MOST_GROWTH * usual, MOST_POINTS) : usual;
+	double *errors = IRT_NEW(host, double, job->joint.map->n_free);
+
+	for (int n = checks ? usual / 2 : usual, step = 4;; n *= step)
+	{
+		const IrtMark mark = irt_mark(host);
+
+		if (!ask(job, setup, 1, n))
+			return false;
+		find_covariance(job);
+
+		const bool agrees = update_errors(job, errors) / (step - 1) <= SAMPLING_TOLERANCE;
+
+		/* Small samples that agree on a singular matrix may only lack points. */
+		if (n == most || (agrees && n >= (job->covariance ? 1 : SINGULAR_GROWTH) * usual))
+			return true;
+		step = IRT_MIN(step == 2 ? 4 : 2, most / n);
+		irt_release(host, mark);
+	}
 }
 
 /* The covariance of the fit's free parameters, which must all be joint ones. */
@@ -416,7 +493,8 @@ try_memory(const IrtSearch *search, void *observer)
 
 	/* A question that so few persons cannot answer is no fault of the data. */
 	if (find_joint(&job, setup) &&
-		ask(&job, setup, fmin(1, TRIAL_PATTERNS / (double) setup->margins->n_patterns)) &&
+		ask(&job, setup, fmin(1, TRIAL_PATTERNS / (double) setup->margins->n_patterns),
+			points_per_pattern(setup)) &&
 		job.stats.meat)
 		irt_alloc_raw(objective->host, job.n * job.n, sizeof(double)); /* for make_sandwich() */
 	irt_release(objective->host, mark);
@@ -446,9 +524,9 @@ estimate(Estimation *job, const IrtSetup *setup, IrtFit *fit, const char **metho
 		fit->no_errors = "the model has too many latent and shared parameters";
 		return true;
 	}
-	if (!find_joint(job, setup) || !ask(job, setup, 1))
+	if (!find_joint(job, setup) || !find_settled_covariance(job, setup))
 		return false;
-	if (!find_covariance(job))
+	if (!job->covariance)
 	{
 		fit->no_errors =
 			"the information matrix is singular: the data do not identify every parameter";

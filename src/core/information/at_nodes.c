@@ -300,8 +300,9 @@ irt_terms_at_nodes(const IrtPass *pass, IrtTermsVisitor *visitor, double *curvat
 	double *least = IRT_NEW_RAW(pass->host, double, model->n_groups);
 
 	for (int g = 0; g < model->n_groups; g++)
-		least[g] = light_node[pass->request->quadrature.n_primary] /
-				   pow(irt_points_wanted(pass->request, g), 2);
+		least[g] =
+			light_node[pass->request->quadrature.n_primary] /
+			pow(fmax(irt_points_wanted(pass->request, g), pass->request->quadrature.n_points), 2);
 
 	const IrtQuadrature quadrature = quadrature_for(pass->request, least);
 	const IrtGrid *grid = irt_grid_new(pass->host, model, &quadrature);

@@ -5,14 +5,16 @@
  */
 #include "core/information/blocks.h"
 #include "core/information/complete.h"
-#include "core/information/points.h"
-#include "core/integrate/sampler.h"
+#include "core/information/matching.h"
 
 /*
  * The share of a row's variance that may be left out, times the number of points: about as much as
  * the points themselves miss.
  */
 #define TOLERANCE 0.13
+
+/* Matched points do the work of several, so a group that wants no more than these is ordinary. */
+#define ORDINARY_POINTS 512
 
 /* Of a typical pattern: its terms, and the nanoseconds that a row takes at each point. */
 #define TYPICAL_TERMS 40
@@ -24,6 +26,7 @@ typedef struct Slot
 	_Alignas(IrtLanes) IrtPointScores scores;
 	IrtPatternReader reader;
 	IrtSample sample;
+	IrtMatching matching;
 	IrtAxisPoints *axes; /* one for each factor, and one for the eta of the answer in hand */
 	double *marginals;   /* each factor's posterior, at its axis's nodes */
 	double *spare;       /* three rows of points */
@@ -36,6 +39,7 @@ typedef struct SampledTerms
 	const IrtModel *model;
 	const IrtSampler *sampler;
 	IrtGradientRows **tables;
+	bool matches; /* whether any latent parameter is free: items alone gain nothing by it */
 
 	/*
 	 * A group item's sums are the counts of irt_item_curvature(). Along eta, the curvature in each
@@ -158,8 +162,13 @@ visit_pattern(const void *argument, int slot_index, int pattern, int end)
 
 	irt_prior_mean(job->model, group, irt_pass_covariates(job->pass, pattern), mean);
 	irt_sample_posterior(job->sampler, group, mean, slot->reader.answers, n, &slot->sample);
+
+	const bool matched =
+		job->matches && irt_match_points(&slot->matching, group, mean, &slot->sample);
+
 	add_items(job, slot, n);
 	irt_points_add_latent(scores, &job->sampler->precisions[group], NULL, mean);
+	scores->terms.correction = matched ? irt_match_scores(&slot->matching, scores) : NULL;
 	irt_points_visit(scores, job->model->n_factors, TOLERANCE / scores->n_points,
 					 job->blocks.visitor, slot_index);
 	return 1;
@@ -203,6 +212,7 @@ make_slots(SampledTerms *job, int most_rows)
 		*slot = (Slot){.scores = irt_points_new(job->pass, sampler->n_points, most_rows),
 					   .reader = irt_pattern_reader_new(job->pass),
 					   .sample = irt_sample_new(host, sampler),
+					   .matching = irt_matching_new(host, sampler),
 					   .axes = IRT_NEW_RAW(host, IrtAxisPoints, n_factors + 1),
 					   .marginals = IRT_NEW_RAW(host, double, n_factors * sampler->most_width),
 					   .spare = IRT_NEW_RAW(host, double, 3 * (size_t) sampler->n_points),
@@ -238,6 +248,16 @@ find_curvature(const SampledTerms *job, int e, double *scratch, double *curvatur
 				pairs[i * n_weighted + j];
 }
 
+/* In proportion to the request's, so that a larger request tests every group's error. */
+static int
+points_for(const IrtPass *pass, int data_group)
+{
+	const int wanted = irt_points_wanted(pass->request, pass->binding->groups[data_group]);
+	const int n = IRT_MAX(pass->request->quadrature.n_points, 2 * IRT_LANES);
+
+	return IRT_MAX(n, IRT_MIN(wanted / ORDINARY_POINTS * n, IRT_MOST_POINTS));
+}
+
 /* Visits the data's groups from `first` on that want as many points as it, and returns the next. */
 static int
 visit_groups(SampledTerms job, int first, int most_rows)
@@ -248,10 +268,9 @@ visit_groups(SampledTerms job, int first, int most_rows)
 	IrtQuadrature quadrature = pass->request->quadrature;
 	int end = first + 1;
 
-	quadrature.n_points = irt_points_wanted(pass->request, pass->binding->groups[first]);
-	while (end < data->n_groups &&
-		   (data->first_pattern[end] == data->first_pattern[end + 1] ||
-			irt_points_wanted(pass->request, pass->binding->groups[end]) == quadrature.n_points))
+	quadrature.n_points = points_for(pass, first);
+	while (end < data->n_groups && (data->first_pattern[end] == data->first_pattern[end + 1] ||
+									points_for(pass, end) == quadrature.n_points))
 		end++;
 	if (quadrature.n_points != job.sampler->n_points)
 		job.sampler = irt_sampler_new(pass->host, job.model, &quadrature);
@@ -267,6 +286,7 @@ void
 irt_terms_by_sampling(const IrtPass *pass, IrtTermsVisitor *visitor, double *curvatures)
 {
 	const IrtModel *model = pass->request->model;
+	const IrtParameterMap *map = pass->request->map;
 	SampledTerms job = {.pass = pass,
 						.model = model,
 						.sampler = irt_sampler_new(pass->host, model, &pass->request->quadrature)};
@@ -274,6 +294,8 @@ irt_terms_by_sampling(const IrtPass *pass, IrtTermsVisitor *visitor, double *cur
 	const int most_rows = irt_points_most_rows(pass);
 	double *scratch = irt_counts_scratch(pass->host, model);
 
+	for (int i = map->first_full[model->n_group_items]; i < map->n_full; i++)
+		job.matches |= map->rows[i].n > 0;
 	lay_out(&job);
 	job.blocks = irt_terms_blocks(pass, visitor, cost, job.first_sum[model->n_group_items]);
 	for (int g = 0; g < pass->binding->data->n_groups;)

@@ -101,6 +101,19 @@ add_by_item(const Observed *job, const IrtScoreTerms *terms, const IrtLanes *wei
 	}
 }
 
+static void
+add_correction(const Observed *job, const IrtScoreTerms *terms, double *observed)
+{
+	const int first = terms->n_item_rows + job->model->n_factors, n = terms->n_rows - first;
+	const int *parameters = terms->parameters + first;
+
+	for (int a = 0; a < n; a++)
+		for (int b = 0; b < n; b++)
+			irt_rows_add_element(&job->map->rows[parameters[a]], &job->map->rows[parameters[b]],
+								 -terms->weight * terms->correction[a * n + b], observed,
+								 job->map->n_free);
+}
+
 static int *
 find_twins(IrtHost *host, const IrtParameterMap *map)
 {
@@ -164,6 +177,8 @@ add_terms(IrtTermsVisitor *visitor, int slot_index, const IrtScoreTerms *terms)
 		add_by_item(job, terms, &of_score, stats->item_meat);
 	if (!job->model->shape_basis)
 		add_latent_products(job, slot, terms, &of_all);
+	if (terms->correction && has_score)
+		add_correction(job, terms, stats->observed);
 
 	const IrtSparseLanes vectors = map_terms(job, slot, terms);
 

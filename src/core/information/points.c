@@ -7,7 +7,6 @@
  * test/sql/fitting_errors.sql. A pattern, and a group's persons together, have limits.
  */
 #define POINTS_PER_RATIO 400
-#define MOST_POINTS 16384
 #define MOST_GROUP_POINTS 4e6
 
 /* Of the tolerance. The information about a variance can be a hundredth of its score's variance. */
@@ -30,7 +29,7 @@ irt_points_wanted(const IrtRequest *request, int group)
 							(irt_latent_covariance(model, group) - model->latent);
 	const double n_persons = irt_sum(model->group_n, (size_t) model->n_groups);
 	double information[IRT_MAX_FACTORS] = {0}, ratio = 0;
-	int n_points = IRT_MAX(request->quadrature.n_points, 2 * IRT_LANES);
+	int n_points = 2 * IRT_LANES;
 	IrtPrecision precision;
 
 	irt_precision(model, group, NULL, model->n_factors, &precision);
@@ -46,7 +45,7 @@ irt_points_wanted(const IrtRequest *request, int group)
 
 	const double wanted = POINTS_PER_RATIO * pow(ratio, 1.5) / pow(model->group_n[group], 0.25);
 
-	while (n_points < fmin(wanted, MOST_POINTS) &&
+	while (n_points < fmin(wanted, IRT_MOST_POINTS) &&
 		   2 * n_points * model->group_n[group] <= MOST_GROUP_POINTS)
 		n_points *= 2;
 	return n_points;

@@ -28,8 +28,9 @@ irt_points_stride(int n_points)
 	return 2 * (size_t) irt_pad((n_points + 1) / 2);
 }
 
-/* How large a sample a group's patterns need: the request's points, or a power of two times that.
- */
+#define IRT_MOST_POINTS 16384
+
+/* How large a plain sample a group's covariance needs: a power of two. */
 int irt_points_wanted(const IrtRequest *request, int group);
 
 /* The most rows that a pattern can have. */

@@ -32,6 +32,9 @@ typedef struct IrtScoreTerms
 	int n_rows;
 	const int *parameters;
 	const IrtLanes *values;
+
+	/* NULL, or what to add to the terms' covariance: a square matrix for those last elements. */
+	const double *correction;
 } IrtScoreTerms;
 
 /* Terms come in blocks, each in a slot and on its thread: see blocks.h. */

@@ -29,6 +29,18 @@ lagrange_cubics(Cubics *cubics)
 	}
 }
 
+/* Four points at a time, so that their sums across a vector share the shuffles. */
+IRT_INLINE void
+sum_four(const Interval *terms, double *sums)
+{
+	const Interval a = terms[0], b = terms[1], c = terms[2], d = terms[3];
+	const Interval ab = (Interval){a[0], b[0], a[2], b[2]} + (Interval){a[1], b[1], a[3], b[3]};
+	const Interval cd = (Interval){c[0], d[0], c[2], d[2]} + (Interval){c[1], d[1], c[3], d[3]};
+
+	*(Interval *) sums =
+		(Interval){ab[0], ab[1], cd[0], cd[1]} + (Interval){ab[2], ab[3], cd[2], cd[3]};
+}
+
 IrtSample
 irt_sample_new(IrtHost *host, const IrtSampler *sampler)
 {
@@ -230,27 +242,66 @@ irt_sample_moments(const IrtSampler *sampler, IrtSample *sample, const double *o
 	}
 }
 
+/* A curve's derivative at the points, which must be located, times an interval's width. */
+IRT_INLINE double *
+find_rises(size_t n, const IrtCurve *curve, const Cubics *cubics, IrtSample *sample)
+{
+	const Interval *values = (const Interval *) curve->values;
+	const Interval p1 = cubics->power[1], p2 = 2 * cubics->power[2], p3 = 3 * cubics->power[3];
+	const double *u = sample->position;
+	const int *at = sample->intervals;
+	double *rises = sample->lanes;
+
+	for (size_t m = 0; m < n; m += 4)
+	{
+		Interval terms[4];
+
+#pragma GCC unroll 4
+		for (size_t i = 0; i < 4; i++)
+			terms[i] = ((p3 * u[m + i] + p2) * u[m + i] + p1) * values[at[m + i]];
+		sum_four(terms, rises + m);
+	}
+	return rises;
+}
+
+IRT_VECTORIZED void
+irt_sample_gradients(const IrtSampler *sampler, IrtSample *sample, double *gradients)
+{
+	const size_t n = (size_t) sampler->n_points, n_factors = (size_t) sampler->model->n_factors;
+	Cubics cubics;
+
+	lagrange_cubics(&cubics);
+	memset(gradients, 0, n_factors * n * sizeof(double));
+	for (const IrtCurve *curve = sample->curves; curve < sample->curves + sample->n_curves; curve++)
+	{
+		const IrtSamplerAxis *axis = curve->axis;
+
+		locate(sampler, axis, sample);
+
+		const double *rises = find_rises(n, curve, &cubics, sample);
+
+		for (size_t f = 0; f < n_factors; f++)
+			if (axis->direction[f] != 0)
+				irt_add_scaled(gradients + f * n, axis->direction[f] / axis->interval_width, rises,
+							   n);
+	}
+}
+
 /* The gradient in an item's slopes is the posterior mean of theta times the curve's derivative. */
 IRT_INLINE void
 add_slope_gradient(const IrtSampler *sampler, const IrtCurve *curve, const Cubics *cubics,
 				   IrtSample *sample, double weight, double *gradient)
 {
 	const size_t n = (size_t) sampler->n_points;
-	const Interval *values = (const Interval *) curve->values, *p = cubics->power;
-	double *rise = sample->lanes;
+	double *rises = find_rises(n, curve, cubics, sample);
 
+	IRT_SIMD
 	for (size_t m = 0; m < n; m++)
-	{
-		const double u = sample->position[m];
-		const Interval terms =
-			((3 * p[3] * u + 2 * p[2]) * u + p[1]) * values[sample->intervals[m]];
-
-		rise[m] = sample->weights[m] * ((terms[0] + terms[2]) + (terms[1] + terms[3]));
-	}
+		rises[m] *= sample->weights[m];
 	for (int f = 0; f < sampler->model->n_factors; f++)
 		if (irt_group_item_loads(&sampler->model->group_items[curve->answer.group_item], f))
 			gradient[f] +=
-				weight / curve->axis->interval_width * irt_dot(rise, sample->theta + f * n, n);
+				weight / curve->axis->interval_width * irt_dot(rises, sample->theta + f * n, n);
 }
 
 IRT_VECTORIZED void
@@ -325,7 +376,6 @@ irt_sample_locate(const IrtSampler *sampler, const IrtSamplerAxis *axis, IrtSamp
 	}
 }
 
-/* Four points at a time, so that their sums across a vector share the shuffles. */
 IRT_VECTORIZED void
 irt_axis_interpolate(const IrtAxisPoints *points, const double *row, double *values)
 {
@@ -334,13 +384,12 @@ irt_axis_interpolate(const IrtAxisPoints *points, const double *row, double *val
 
 	for (int m = 0; m < n; m += 4)
 	{
-		const Interval a = weights[m] * nodes[at[m]], b = weights[m + 1] * nodes[at[m + 1]];
-		const Interval c = weights[m + 2] * nodes[at[m + 2]], d = weights[m + 3] * nodes[at[m + 3]];
-		const Interval ab = (Interval){a[0], b[0], a[2], b[2]} + (Interval){a[1], b[1], a[3], b[3]};
-		const Interval cd = (Interval){c[0], d[0], c[2], d[2]} + (Interval){c[1], d[1], c[3], d[3]};
+		Interval terms[4];
 
-		*(Interval *) (values + m) =
-			(Interval){ab[0], ab[1], cd[0], cd[1]} + (Interval){ab[2], ab[3], cd[2], cd[3]};
+#pragma GCC unroll 4
+		for (int i = 0; i < 4; i++)
+			terms[i] = weights[m + i] * nodes[at[m + i]];
+		sum_four(terms, values + m);
 	}
 }
 

@@ -109,6 +109,9 @@ void irt_sample_posterior(const IrtSampler *sampler, int group, const double *pr
 void irt_sample_moments(const IrtSampler *sampler, IrtSample *sample, const double *origin,
 						double *first, double *second);
 
+/* The log-likelihood's gradient at the points: a row for each factor. */
+void irt_sample_gradients(const IrtSampler *sampler, IrtSample *sample, double *gradients);
+
 /*
  * Adds weight times the posterior to `counts`, laid out as log_p. An item on its own axis also has
  * the gradient in its slopes added to slope_gradients (n_group_items x n_factors), as counts along
