@@ -63,7 +63,7 @@ typedef struct IrtFitOptions
 	double components; /* the share of the covariates' variance to condition on; or 0 */
 	bool equivalent_groups;
 	bool updating; /* the fixed model is the prior, so a factor of it needs no items */
-	bool smooth; /* the trait has a shape to estimate */
+	bool smooth;   /* the trait has a shape to estimate */
 
 	IrtErrorMethod se;
 	double tolerance; /* the gain in log-likelihood that is still expected at the end */
