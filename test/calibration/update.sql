@@ -8,7 +8,7 @@ INSERT INTO conditions (condition, family, design, n_items, n_persons, reversed_
     ('2pl, later cohorts one SD up', '2pl', 'complete', 12, 2000, 0, 0, 100),
     ('rasch', 'rasch', 'complete', 12, 2000, 0, 0, 100),
     ('1pl', '1pl', 'complete', 12, 2000, 0, 0, 100),
-    ('3pl', '3pl', 'complete', 16, 5000, 0, 0, 30),
+    ('3pl', '3pl', 'complete', 16, 5000, 0, 10, 30),
     ('grm', 'grm', 'complete', 8, 2000, 0, 0, 100),
     ('gpcm', 'gpcm', 'complete', 8, 2000, 0, 0, 50),
     ('rsm', 'rsm', 'complete', 8, 2000, 0, 0, 50),

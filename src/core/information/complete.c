@@ -122,20 +122,15 @@ shape_reach(const IrtItem *item, const IrtGradientRows *table, int first_shape)
  * graded item's intercepts act only on their neighbours, so every third moves at once.
  */
 void
-irt_item_curvature(const IrtPass *pass, int e, const IrtGradientRows *table,
-				   const IrtCounts *counts, double *scratch, double *curvatures)
+irt_counts_curvature(IrtHost *host, const IrtGroupItem *group_item, int reach,
+					 const IrtCounts *counts, double *scratch, double *curvature)
 {
-	IrtHost *host = pass->host;
-	const IrtGroupItem *group_item = &pass->request->model->group_items[e];
 	const IrtMark mark = irt_mark(host);
 	const int n = irt_item_n_parameters(&group_item->item);
 	const int n_slopes = group_item->item.n_factors;
 	const bool slopes_only = !counts->eta && irt_family_is_loglinear(group_item->item.family);
-	const int reach =
-		shape_reach(&group_item->item, table, pass->request->map->first_full[e] + n_slopes);
 	const int apart = 2 * reach + 1;
-	double *curvature = curvatures + pass->request->map->first_pair[e],
-		   gradient[IRT_MAX_ITEM_PARAMETERS];
+	double gradient[IRT_MAX_ITEM_PARAMETERS];
 	Probe probe = {.group_item = group_item,
 				   .given = counts,
 				   .item = irt_item_copy(host, &group_item->item),
@@ -158,6 +153,19 @@ irt_item_curvature(const IrtPass *pass, int e, const IrtGradientRows *table,
 			differentiate(&probe, i, apart, n_slopes, reach, curvature);
 	}
 	irt_release(host, mark);
+}
+
+void
+irt_item_curvature(const IrtPass *pass, int e, const IrtGradientRows *table,
+				   const IrtCounts *counts, double *scratch, double *curvatures)
+{
+	const IrtParameterMap *map = pass->request->map;
+	const IrtGroupItem *group_item = &pass->request->model->group_items[e];
+	const int reach =
+		shape_reach(&group_item->item, table, map->first_full[e] + group_item->item.n_factors);
+
+	irt_counts_curvature(pass->host, group_item, reach, counts, scratch,
+						 curvatures + map->first_pair[e]);
 }
 
 /* The primary factors' nodes come again for each node of a specific one. */

@@ -14,6 +14,10 @@
 void irt_item_curvature(const IrtPass *pass, int e, const IrtGradientRows *table,
 						const IrtCounts *counts, double *scratch, double *curvatures);
 
+/* That matrix alone. No shape parameters further apart than `reach` act on one category. */
+void irt_counts_curvature(IrtHost *host, const IrtGroupItem *group_item, int reach,
+						  const IrtCounts *counts, double *scratch, double *curvature);
+
 /* Every group item's, from counts laid out as the grid's log_p. */
 void irt_curvatures_on_grid(const IrtPass *pass, const IrtGrid *grid,
 							IrtGradientRows *const *tables, const double *counts,

@@ -4,7 +4,7 @@
 
 #include "core/base/vector.h"
 #include "core/fitting/search/pooling_terms.h"
-#include "core/likelihood/pass.h"
+#include "core/information/complete.h"
 
 /*
  * New answers that skip a graded item's inner category would close its gap, which a normal prior
@@ -61,16 +61,25 @@ irt_earlier_counts(IrtHost *host, const IrtEarlier *earlier, const IrtItem *item
 	return counts;
 }
 
+static IrtCounts
+counts_at_points(const IrtEarlier *earlier, const IrtItem *item, const double *counts)
+{
+	IrtCounts rows = {IRT_EARLIER_POINTS, .counts = counts, .stride = IRT_EARLIER_POINTS};
+
+	for (size_t f = 0; f < (size_t) item->n_factors; f++)
+		rows.theta[f] = item->parameters[f] != 0 ? earlier->thetas + f * IRT_EARLIER_POINTS : NULL;
+	return rows;
+}
+
 double
 irt_earlier_answers(const IrtEarlier *earlier, const IrtItem *item, const double *counts,
 					double *gradient, double *information)
 {
 	_Alignas(IrtLanes) double etas[IRT_EARLIER_POINTS];
-	IrtCounts rows = {IRT_EARLIER_POINTS, etas, .counts = counts, .stride = IRT_EARLIER_POINTS};
+	IrtCounts rows = counts_at_points(earlier, item, counts);
 
 	find_etas(earlier, item, etas);
-	for (size_t f = 0; f < (size_t) item->n_factors; f++)
-		rows.theta[f] = item->parameters[f] != 0 ? earlier->thetas + f * IRT_EARLIER_POINTS : NULL;
+	rows.eta = etas;
 	irt_counts_derive(item, &rows, earlier->scratch, gradient, information);
 	irt_item_evaluate(item, etas, IRT_EARLIER_POINTS,
 					  &(IrtItemValues){IRT_EARLIER_POINTS, earlier->scratch});
@@ -122,6 +131,25 @@ irt_earlier_information(IrtHost *host, const IrtEarlier *earlier, const IrtModel
 	return sum;
 }
 
+/*
+ * The new answers pull an item away from its earlier ones, so both have residuals, which cancel.
+ * The Fisher information would leave those of the earlier ones out, and the sum need not be
+ * definite.
+ */
+static const double *
+observed_information(IrtHost *host, const IrtEarlier *earlier, const IrtModel *model, int e)
+{
+	const IrtGroupItem *group_item = &model->group_items[e];
+	const int n = irt_item_n_parameters(&group_item->item);
+	double *sum = IRT_NEW_RAW(host, double, (size_t) n *n), unwanted[IRT_MAX_ITEM_PARAMETERS] = {0};
+	const IrtCounts counts = counts_at_points(earlier, &group_item->item, earlier->items[e].counts);
+
+	irt_counts_curvature(host, group_item, n, &counts, earlier->scratch, sum);
+	irt_add_scaled(sum, 1, earlier->items[e].precision, (size_t) n * n);
+	keep_gaps(&group_item->item, earlier->items[e].parameters, unwanted, sum);
+	return sum;
+}
+
 void
 irt_earlier_add_information(IrtHost *host, const IrtEarlier *earlier, const IrtModel *model,
 							const IrtParameterMap *map, double *matrix)
@@ -130,9 +158,10 @@ irt_earlier_add_information(IrtHost *host, const IrtEarlier *earlier, const IrtM
 	{
 		const IrtMark mark = irt_mark(host);
 
-		irt_rows_add_matrix(
-			map->rows + map->first_full[e], map->first_full[e + 1] - map->first_full[e],
-			irt_earlier_information(host, earlier, model, e, NULL), matrix, map->n_free);
+		if (earlier->items[e].precision)
+			irt_rows_add_matrix(map->rows + map->first_full[e],
+								map->first_full[e + 1] - map->first_full[e],
+								observed_information(host, earlier, model, e), matrix, map->n_free);
 		irt_release(host, mark);
 	}
 }
