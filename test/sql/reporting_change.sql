@@ -38,6 +38,12 @@ SELECT method, abs(c.change - (b.theta - a.theta)) < 1e-12 AS difference,
 FROM models, irt_to_pattern('{"a1": 1, "a2": 0, "a3": 0, "b1": 1, "b2": 0, "b3": 1}'::jsonb) p, unnest(ARRAY['eap', 'ml']) method,
      irt_change(two, p, method => method, group_id => 1) c, irt_score(two, p, method, 1) a, irt_score(two, p, method, 1) b
 WHERE a.factor = 't1' AND b.factor = 't2';
+-- That is Prasad and Rao's mean squared error.
+SELECT abs(c.se / sqrt(posterior + share ^ 2 * (m.se ^ 2 + 2 * (two::jsonb -> 'change_se' ->> 6)::float8 ^ 4 * (1 - share) / m.sd ^ 2)) - 1) < 0.001 AS by_formula
+FROM models, irt_to_pattern('{"a1": 1, "a2": 0, "a3": 0, "b1": 1, "b2": 0, "b3": 1}'::jsonb) p, irt_change(two, p, group_id => 1) c,
+     irt_mean_change(two) m, irt_score(two, p, 'eap', 1) a, irt_score(two, p, 'eap', 1) b,
+     LATERAL (SELECT a.se ^ 2 + b.se ^ 2 - 2 * a.covariance[2]) v (posterior), LATERAL (SELECT posterior / m.sd ^ 2) s (share)
+WHERE a.factor = 't1' AND b.factor = 't2' AND m.group_id = '1';
 SELECT c.* FROM models, irt_change(two, irt_to_pattern('{"a1": 1, "b1": 1}'::jsonb), method => 'ml') c;
 SELECT c.* FROM models, irt_change(two, NULL, group_id => 0) c;
 SELECT * FROM irt_change(NULL, NULL);

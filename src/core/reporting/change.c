@@ -105,7 +105,8 @@ irt_group_change(const IrtModel *model, int group, IrtOccasions at, double *sd)
 /*
  * A shrunk change errs by the prior's share of it times how far the person is from the prior's
  * mean. That mean is an estimate, and so is the variance about it, which cannot be negative:
- * its expected value is that of a normal cut at 0, and lies above a small estimate.
+ * its expected value is that of a normal cut at 0, and lies above a small estimate. The variance's
+ * error also makes the share wrong, and the posterior too narrow by as much (Prasad and Rao, 1990).
  */
 static double
 variance_from_prior(const IrtModel *model, int group, IrtOccasions at, double posterior)
@@ -116,8 +117,9 @@ variance_from_prior(const IrtModel *model, int group, IrtOccasions at, double po
 	const double se = stored_error(model, group, at, true);
 	const double excess =
 		se > 0 ? se * irt_normal_density(prior / se) / irt_normal_cdf(prior / se) : 0;
+	const double of_share = prior > 0 ? 2 * se * se * (1 - share) / prior : 0;
 
-	return share * share * (pow(stored_error(model, group, at, false), 2) + excess);
+	return share * share * (pow(stored_error(model, group, at, false), 2) + excess + of_share);
 }
 
 IrtEstimate
