@@ -136,4 +136,4 @@ ratios AS (
     UNION ALL
     SELECT j.se / a.se FROM joint, apart, irt_latent(joint.model) j JOIN irt_latent(apart.model) a USING (group_id, parameter)
     WHERE j.factor = f::text AND a.se > 0)
-SELECT count(ratio), max(abs(ratio - 1)) < 0.03 AS same FROM ratios;
+SELECT count(ratio), max(abs(ratio - 1)) < 0.005 AS same FROM ratios;

@@ -7,6 +7,7 @@
 #include "core/base/vector.h"
 #include "core/fitting/errors/anchors.h"
 #include "core/fitting/errors/store.h"
+#include "core/fitting/errors/scale.h"
 #include "core/fitting/setup/design.h"
 #include "core/information/terms.h"
 
@@ -123,9 +124,9 @@ points_per_pattern(const IrtSetup *setup)
 }
 
 static bool
-ask(Estimation *job, const IrtSetup *setup, double fraction, int n_points)
+ask(Estimation *job, const IrtObjective *objective, const IrtSetup *setup, double fraction,
+	int n_points)
 {
-	const IrtObjective *objective = job->maximum.objective;
 	const bool sandwich = is_sandwich(objective, setup->options);
 	IrtRequest request =
 		irt_objective_request(objective, sandwich ? IRT_ASK_SANDWICH : IRT_ASK_OBSERVED);
@@ -390,12 +391,15 @@ find_settled_covariance(Estimation *job, const IrtSetup *setup)
 	const bool checks = needs_check(job);
 	const int most = checks ? IRT_MIN(MOST_GROWTH * usual, MOST_POINTS) : usual;
 	double *errors = IRT_NEW(host, double, job->joint.map->n_free);
+	IrtObjective objective = *job->maximum.objective;
 
+	if (checks && !(objective.source = irt_exact_scale_source(&job->maximum, &job->joint)))
+		return false;
 	for (int n = checks ? usual / 2 : usual, step = 4;; n *= step)
 	{
 		const IrtMark mark = irt_mark(host);
 
-		if (!ask(job, setup, 1, n))
+		if (!ask(job, &objective, setup, 1, n))
 			return false;
 		find_covariance(job);
 
@@ -493,7 +497,8 @@ try_memory(const IrtSearch *search, void *observer)
 
 	/* A question that so few persons cannot answer is no fault of the data. */
 	if (find_joint(&job, setup) &&
-		ask(&job, setup, fmin(1, TRIAL_PATTERNS / (double) setup->margins->n_patterns),
+		ask(&job, &copy.objective, setup,
+			fmin(1, TRIAL_PATTERNS / (double) setup->margins->n_patterns),
 			points_per_pattern(setup)) &&
 		job.stats.meat)
 		irt_alloc_raw(objective->host, job.n * job.n, sizeof(double)); /* for make_sandwich() */

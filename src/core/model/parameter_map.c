@@ -204,8 +204,8 @@ row_times(const IrtMapRow *row, const double *free, double start)
  * Conjugate gradients on the normal equations, scaled by their diagonal.
  * It starts from each free parameter's own regression, which is exact where no row has two.
  */
-static void
-least_squares(IrtHost *host, const IrtParameterMap *map, double *residuals, double *free)
+void
+irt_map_least_squares(IrtHost *host, const IrtParameterMap *map, double *residuals, double *free)
 {
 	const size_t n = (size_t) map->n_free, n_rows = (size_t) map->n_full;
 	const double small = LEAST_SQUARES_TOLERANCE * irt_dot(residuals, residuals, n_rows);
@@ -254,7 +254,7 @@ irt_map_read(IrtHost *host, const IrtParameterMap *map, const IrtModel *model, d
 		   irt_latent_size(model) * sizeof(double));
 	for (int i = 0; i < map->n_full; i++)
 		values[i] = map->rows[i].n > 0 ? values[i] - map->rows[i].offset : 0;
-	least_squares(host, map, values, free);
+	irt_map_least_squares(host, map, values, free);
 	irt_release(host, mark);
 }
 

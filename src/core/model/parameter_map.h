@@ -50,6 +50,10 @@ irt_latent_rows(const IrtParameterMap *map, const IrtModel *model)
 /* The free parameters nearest to a model's, by least squares. */
 void irt_map_read(IrtHost *host, const IrtParameterMap *map, const IrtModel *model, double *free);
 
+/* The same for changes of the full vector, which are replaced by what the map cannot follow. */
+void irt_map_least_squares(IrtHost *host, const IrtParameterMap *map, double *residuals,
+						   double *free);
+
 void irt_map_write(const IrtParameterMap *map, const double *free, IrtModel *model);
 
 /* Whether a model's parameters, fixed ones aside, are those of some free parameters. */
