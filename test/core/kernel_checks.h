@@ -118,6 +118,11 @@ check_claims(const IrtItem *item)
 
 		for (int k = 0; k < item->n_categories; k++)
 		{
+			if (k > 0 && irt_family_is_loglinear(item->family))
+				CHECK_NEAR(at.log_p[k] - at.log_p[0],
+						   irt_item_scoring(item, k) * eta +
+							   item->parameters[irt_item_find(item, IRT_INTERCEPT, k)],
+						   1e-9);
 			CHECK(!concave || at.second[k] <= 1e-9);
 			CHECK(-at.second[k] * profile.slope * profile.slope <= profile.curvature + 1e-9);
 		}

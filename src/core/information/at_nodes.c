@@ -108,13 +108,12 @@ irt_nodes_add_answer(const IrtNodeTerms *job, IrtNodeSlot *slot, IrtAnswer answe
 	const int e = answer.group_item;
 	const IrtGroupItem *group_item = &job->grid->model->group_items[e];
 	const IrtGradientRows *rows = &job->tables[e][answer.category];
-	const size_t width = job->grid->width * irt_grid_depth(job->grid, e);
 	const size_t n = irt_points_stride(slot->scores.n_points);
 	double *first = slot->scores.scratch;
 
 	if (rows->n == 0)
 		return;
-	irt_nodes_gather(rows->values, places, n, first);
+	irt_nodes_gather(rows->values[0], places, n, first);
 	for (int f = 0; f < group_item->item.n_factors; f++)
 		if (!irt_parameter_fixed(group_item, f))
 		{
@@ -128,7 +127,7 @@ irt_nodes_add_answer(const IrtNodeTerms *job, IrtNodeSlot *slot, IrtAnswer answe
 		}
 	for (int i = 0; i < rows->n; i++)
 		if (rows->parameters[i] >= 0)
-			irt_nodes_gather(rows->values + i * width, places, n,
+			irt_nodes_gather(rows->values[i], places, n,
 							 irt_points_add_row(&slot->scores, rows->parameters[i]));
 }
 

@@ -84,15 +84,15 @@ add_slopes(const SampledTerms *job, Slot *slot, IrtAnswer answer, double weight)
 	const IrtAxisPoints *points = &slot->axes[job->model->n_factors];
 	const size_t n = (size_t) points->n, width = axis_of(job, e)->width;
 	const size_t layer = group_item->item.n_categories * width;
-	const double *table = job->tables[e][answer.category].values;
+	const double *const *table = job->tables[e][answer.category].values;
 	int factors[IRT_MAX_FACTORS];
 	const int n_loadings = list_loadings(group_item, factors);
 	double *first = slot->spare, *second = first + n, *weighted = second + n;
 	double *counts = slot->sums + job->first_sum[e] + answer.category * width;
 	double *pairs = slot->sums + job->first_sum[e] + (1 + n_loadings) * layer;
 
-	irt_axis_interpolate(points, table, first);
-	irt_axis_interpolate(points, table + width, second);
+	irt_axis_interpolate(points, table[0], first);
+	irt_axis_interpolate(points, table[1], second);
 	irt_axis_spread(points, slot->sample.weights, weight, counts);
 	for (int i = 0; i < n_loadings; i++)
 	{
@@ -145,7 +145,7 @@ add_items(const SampledTerms *job, Slot *slot, int n_answers)
 		}
 		for (int i = 0; i < rows->n; i++)
 			if (rows->parameters[i] >= 0)
-				irt_axis_interpolate(points, rows->values + i * width,
+				irt_axis_interpolate(points, rows->values[i],
 									 irt_points_add_row(&slot->scores, rows->parameters[i]));
 	}
 }

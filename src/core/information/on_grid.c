@@ -88,7 +88,6 @@ list_rows(const GridTerms *job, const IrtPatternReader *reader, Pattern *pattern
 	const int *cells = reader->cells;
 	const int n_cells = irt_data_cells(binding->data, pattern->terms.pattern, reader->cells);
 	const IrtAnswer *by_cell = binding->answers[reader->data_group];
-	const size_t width = job->grid->width;
 	const uint32_t *first_row = job->grid->first_row;
 	const IrtGradientRows *by_row = job->by_row;
 	const double **values = pattern->rows;
@@ -110,9 +109,7 @@ list_rows(const GridTerms *job, const IrtPatternReader *reader, Pattern *pattern
 
 		do
 		{
-#pragma GCC unroll 4
-			for (int j = 0; j < IRT_GRADIENT_BATCH; j++)
-				values[n + i + j] = rows.values + (i + j) * width;
+			memcpy(values + n + i, rows.values + i, IRT_GRADIENT_BATCH * sizeof(double *));
 			memcpy(parameters + n + i, rows.parameters + i, IRT_GRADIENT_BATCH * sizeof(int));
 		} while ((i += IRT_GRADIENT_BATCH) < rows.n);
 		n += rows.n;

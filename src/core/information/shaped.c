@@ -37,7 +37,7 @@ subtract_item_products(const IrtShapedTerms *shaped, int e, const IrtGradientRow
 			for (size_t q = 0; q < grid->width; q++)
 				irt_add_shape_scores(&information[table[k].parameters[r]],
 									 -counts[irt_grid_row(grid, e, k) * grid->width + q] *
-										 table[k].values[r * grid->width + q],
+										 table[k].values[r][q],
 									 &shaped->scores[q]);
 }
 

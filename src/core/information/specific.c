@@ -199,7 +199,7 @@ add_answer_means(const IrtNodeTerms *job, const IrtNodeSlot *slot, IrtAnswer ans
 			continue;
 		own->parameters[own->terms.n_rows++] =
 			job->pass->request->map->first_full[answer.group_item] + f;
-		average(slot->conditional, rows->values, f == specific->factor ? specific->nodes : NULL,
+		average(slot->conditional, rows->values[0], f == specific->factor ? specific->nodes : NULL,
 				depth, width, means);
 		for (int j = 0; j < grid->n_primary; j++)
 			for (size_t q = 0; grid->factors[j] == f && q < width; q += IRT_LANES)
@@ -208,7 +208,7 @@ add_answer_means(const IrtNodeTerms *job, const IrtNodeSlot *slot, IrtAnswer ans
 	for (int i = 0; i < rows->n; i++)
 		if (rows->parameters[i] >= 0)
 		{
-			average(slot->conditional, rows->values + i * width * depth, NULL, depth, width,
+			average(slot->conditional, rows->values[i], NULL, depth, width,
 					own->means + own->terms.n_rows * width);
 			own->parameters[own->terms.n_rows++] = rows->parameters[i];
 		}

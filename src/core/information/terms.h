@@ -70,15 +70,15 @@ irt_terms_pass(const IrtRequest *request)
 										   : irt_terms_by_sampling;
 }
 
-/* So many parameters past a table's last may be read. */
+/* So many parameters and rows past a table's last may be read. */
 #define IRT_GRADIENT_BATCH 4
 
 /* Rows of the derivatives of one category's log-probability, without those that are all 0. */
 typedef struct IrtGradientRows
 {
 	int n;
-	int *parameters; /* full ones, ascending */
-	double *values;
+	int *parameters;       /* full ones, ascending */
+	const double **values; /* categories may share a row */
 } IrtGradientRows;
 
 /*

@@ -108,7 +108,10 @@ bool irt_family_is_monotone(const IrtFamily *family);
 /* Whether every log-probability is concave in eta, so that a likelihood has one peak at most. */
 bool irt_family_is_concave(const IrtFamily *family);
 
-/* Whether the curvature in the shape parameters is their information, whatever the answer. */
+/*
+ * Whether each category's log odds against the lowest are its scoring times eta, plus an intercept
+ * of its own. The curvature in the shape is then its information, whatever the answer.
+ */
 bool irt_family_is_loglinear(const IrtFamily *family);
 
 /* Whether the parameters that two families both have mean the same in each. */

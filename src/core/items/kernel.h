@@ -45,7 +45,7 @@ typedef struct IrtKernel
 	bool adjacent;  /* the slope and the difficulties are those of steps between neighbours */
 	bool concave;   /* every log-probability is concave in eta */
 	bool monotone;  /* the expected score increases with eta */
-	bool loglinear; /* the log odds between categories are linear in the shape parameters */
+	bool loglinear; /* a category's log odds against the lowest are scoring * eta + intercept */
 
 	/* The kernels that this one includes, and that it equals when it has two categories. */
 	const struct IrtKernel *special_case;

@@ -1,11 +1,11 @@
 /* From expected counts at nodes to an item's gradient and information. */
+#include "core/base/gram.h"
+#include "core/base/linalg.h"
 #include "core/base/vector.h"
 #include "core/likelihood/pass.h"
 
 #define STRETCH 64
-
-/* From here on, the information is quicker by differences between categories. */
-#define MANY_CATEGORIES 8
+#define TILES (STRETCH / IRT_LANES)
 
 /* Rows of STRETCH values. */
 typedef struct Scratch
@@ -19,7 +19,11 @@ typedef struct Scratch
 static size_t
 scratch_rows(const IrtItem *item)
 {
-	return 2 + item->n_factors + (size_t) item->n_categories * (2 + irt_item_n_shape(item));
+	const int n_shape_rows = irt_family_is_loglinear(item->family)
+								 ? 2 * irt_item_n_parameters(item) + IRT_GRAM_SPARE_ROWS
+								 : item->n_categories * irt_item_n_shape(item);
+
+	return (size_t) 2 + item->n_factors + 2 * item->n_categories + n_shape_rows;
 }
 
 double *
@@ -64,41 +68,23 @@ multiply(double *product, const double *x, const double *y, int n_tiles)
 		((IrtLanes *) product)[t] = ((const IrtLanes *) x)[t] * ((const IrtLanes *) y)[t];
 }
 
-/* Takes one row off another, unless they are equal. */
-IRT_INLINE bool
-subtract_if_different(double *row, const double *other, int n)
-{
-	if (memcmp(row, other, n * sizeof(double)) == 0)
-		return false;
-	for (int t = 0; t < n / IRT_LANES; t++)
-		((IrtLanes *) row)[t] -= ((const IrtLanes *) other)[t];
-	return true;
-}
-
 IRT_INLINE bool
 is_zero(const double *row, int n)
 {
-	int q = 0;
+	static const double zeros[STRETCH];
 
-	while (q < n && row[q] == 0)
-		q++;
-	return q == n;
+	return row[0] == 0 && memcmp(row, zeros, n * sizeof(double)) == 0;
 }
 
-/*
- * Lists a category's rows of scores or, if `relative`, their differences from the lowest
- * category's. It leaves out those that are zero by the family's structure.
- */
+/* Lists a category's rows of scores, without those that are zero by the family's structure. */
 IRT_INLINE int
 list_scores(const IrtItem *item, const IrtCounts *counts, int start, int n, int category,
-			bool relative, const Scratch *scratch, const double **scores, int *parameters)
+			const Scratch *scratch, const double **scores, int *parameters)
 {
 	const int n_shape = irt_item_n_shape(item);
-	double *first = scratch->values.first + (size_t) category * STRETCH;
+	const double *first = scratch->values.first + (size_t) category * STRETCH;
 	int n_scores = 0;
 
-	for (int t = 0; relative && t < n / IRT_LANES; t++)
-		((IrtLanes *) first)[t] -= ((const IrtLanes *) scratch->values.first)[t];
 	for (int f = 0; f < item->n_factors; f++)
 		if (counts->theta[f])
 		{
@@ -110,13 +96,9 @@ list_scores(const IrtItem *item, const IrtCounts *counts, int start, int n, int 
 		}
 	for (int s = 0; s < n_shape; s++)
 	{
-		double *score = scratch->values.shape + (size_t) (category * n_shape + s) * STRETCH;
-
-		scores[n_scores] = score;
+		scores[n_scores] = scratch->values.shape + (size_t) (category * n_shape + s) * STRETCH;
 		parameters[n_scores] = item->n_factors + s;
-		n_scores +=
-			relative ? subtract_if_different(score, scratch->values.shape + (size_t) s * STRETCH, n)
-					 : !is_zero(score, n);
+		n_scores += !is_zero(scores[n_scores], n);
 	}
 	return n_scores;
 }
@@ -141,16 +123,86 @@ add_information(const double *weights, const double *const *scores, const int *p
 }
 
 /*
- * Scores have a mean of 0, so the information is also the mean square of their differences from the
- * lowest category's, less the square of that one's. Such differences are 0 in all but a few
- * parameters, which saves a factor of the number of categories.
+ * A loglinear item's score in a parameter of category j is ([k = j] - p_j) x, where x is 1 for the
+ * intercept and eta for the scoring. So its sums over the categories k need no row for each:
+ * `means` has p_j x by parameter, and `expected` that times the totals.
  */
+IRT_VECTORIZED static double
+derive_loglinear(const IrtItem *item, const IrtCounts *counts, int start, int n,
+				 const Scratch *scratch, double *gradient, double *information)
+{
+	const int n_tiles = n / IRT_LANES, size = irt_item_n_parameters(item);
+	IrtLanes ones[TILES], residuals[TILES], about_eta[TILES] = {0}, along_eta[TILES] = {0};
+	const double *const x[] = {(const double *) ones, counts->eta + start},
+						*scores[IRT_MAX_FACTORS];
+	double *means = scratch->values.shape, *expected = means + (size_t) size * STRETCH;
+	int parameters[IRT_MAX_FACTORS], n_slopes = 0;
+	IrtItemValues values = scratch->values;
+
+	for (int f = 0; f < item->n_factors; f++)
+		if (counts->theta[f])
+		{
+			scores[n_slopes] = counts->theta[f] + start;
+			parameters[n_slopes++] = f;
+		}
+	for (int t = 0; t < n_tiles; t++)
+		ones[t] = 1 + (IrtLanes){0};
+	values.shape = NULL;
+	irt_item_evaluate(item, counts->eta + start, n, &values);
+	memset(means, 0, sizeof(double) * (2 * size + IRT_GRAM_SPARE_ROWS) * STRETCH);
+	for (int k = 0; k < item->n_categories; k++)
+	{
+		const IrtLanes *chosen = (const IrtLanes *) (counts->counts + k * counts->stride + start);
+		const IrtLanes *first = (const IrtLanes *) (values.first + (size_t) k * STRETCH);
+		double *p = values.log_p + (size_t) k * STRETCH;
+		const int own[] = {irt_item_find(item, IRT_INTERCEPT, k),
+						   irt_item_find(item, IRT_SCORING, k)};
+
+		irt_exp(p, (size_t) n);
+		for (int t = 0; t < n_tiles; t++)
+		{
+			const IrtLanes count =
+				((const IrtLanes *) scratch->totals)[t] * ((const IrtLanes *) p)[t];
+
+			residuals[t] = chosen[t] - count;
+			along_eta[t] += chosen[t] * first[t];
+			about_eta[t] += count * first[t] * first[t];
+		}
+		for (int role = 0; role < 2 && own[role] >= 0; role++)
+		{
+			const int i = own[role];
+			double *mean = means + (size_t) i * STRETCH, *row = expected + (size_t) i * STRETCH;
+
+			gradient[i] += dot((const double *) residuals, x[role], n_tiles);
+			if (!information)
+				continue;
+			multiply(mean, p, x[role], n_tiles);
+			multiply(row, mean, scratch->totals, n_tiles);
+			for (int other = 0; other <= role; other++)
+				information[i * size + own[other]] += dot(row, x[other], n_tiles);
+			multiply(scratch->weighted, row, (const double *) first, n_tiles);
+			for (int s = 0; s < n_slopes; s++)
+				information[i * size + parameters[s]] += dot(scratch->weighted, scores[s], n_tiles);
+		}
+	}
+	for (int s = 0; s < n_slopes; s++)
+		gradient[parameters[s]] += dot((const double *) along_eta, scores[s], n_tiles);
+	if (!information)
+		return 0;
+	add_information((const double *) about_eta, scores, parameters, n_slopes, n_tiles,
+					scratch->weighted, size, information);
+	irt_add_gram(information, -1,
+				 &(IrtGramRows){size, expected, means, .length = n * sizeof(double),
+								.stride = STRETCH * sizeof(double)});
+	irt_symmetrize(information, size);
+	return irt_sum((const double *) about_eta, (size_t) n);
+}
+
 IRT_VECTORIZED static double
 derive_stretch(const IrtItem *item, const IrtCounts *counts, int start, int n,
 			   const Scratch *scratch, double *gradient, double *information)
 {
 	const int n_tiles = n / IRT_LANES, size = irt_item_n_parameters(item);
-	const bool by_differences = item->n_categories >= MANY_CATEGORIES;
 	const double *scores[IRT_MAX_ITEM_PARAMETERS];
 	int parameters[IRT_MAX_ITEM_PARAMETERS];
 	IrtLanes *totals = memset(scratch->totals, 0, n * sizeof(double));
@@ -161,14 +213,14 @@ derive_stretch(const IrtItem *item, const IrtCounts *counts, int start, int n,
 			totals[t] += ((const IrtLanes *) (counts->counts + k * counts->stride + start))[t];
 	if (dot(scratch->totals, scratch->totals, n_tiles) == 0)
 		return 0;
+	if (irt_family_is_loglinear(item->family))
+		return derive_loglinear(item, counts, start, n, scratch, gradient, information);
 	irt_item_evaluate(item, counts->eta + start, n, &scratch->values);
 	for (int k = 0; k < item->n_categories; k++)
 	{
 		const double *first = scratch->values.first + (size_t) k * STRETCH;
 		double *expected = scratch->values.log_p + (size_t) k * STRETCH;
-		const bool is_base = by_differences && k == 0;
-		const double *chosen =
-			is_base ? scratch->totals : counts->counts + k * counts->stride + start;
+		const double *chosen = counts->counts + k * counts->stride + start;
 
 		if (information)
 		{
@@ -178,13 +230,10 @@ derive_stretch(const IrtItem *item, const IrtCounts *counts, int start, int n,
 			about_eta += dot(scratch->weighted, first, n_tiles);
 		}
 
-		const int n_scores = list_scores(item, counts, start, n, k, by_differences && k > 0,
-										 scratch, scores, parameters);
+		const int n_scores = list_scores(item, counts, start, n, k, scratch, scores, parameters);
 
 		for (int i = 0; i < n_scores; i++)
 			gradient[parameters[i]] += dot(chosen, scores[i], n_tiles);
-		for (int t = 0; is_base && t < n_tiles; t++)
-			((IrtLanes *) expected)[t] = -totals[t];
 		if (information)
 			add_information(expected, scores, parameters, n_scores, n_tiles, scratch->weighted,
 							size, information);

@@ -1,5 +1,6 @@
 #include "core/fitting/search/curvature.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "core/base/linalg.h"
@@ -23,11 +24,11 @@ typedef struct Block
 {
 	int first; /* of its own parameters */
 	int n_own;
-	int n_free;      /* places before the expansions */
-	int n_shared;    /* places after the own parameters */
-	int *shared;     /* their rows in the shared matrix */
-	double *inverse; /* of the own part */
-	double *solved;  /* n_shared x n_own: the shared part's rows times that inverse */
+	int n_free;     /* places before the expansions */
+	int n_shared;   /* places after the own parameters */
+	int *shared;    /* their rows in the shared matrix */
+	double *factor; /* Cholesky's, of the own part */
+	double *solved; /* n_shared x n_own: the shared part's rows times the own part's inverse */
 } Block;
 
 struct IrtCurvature
@@ -102,9 +103,9 @@ new_block(IrtCurvature *curvature, int b, IrtMapRow *rows)
 				block->shared[block->n_shared++] =
 					curvature->first_expansion +
 					curvature->sets.shares[s].set * curvature->n_expansions + m;
-	block->inverse = IRT_NEW_RAW(objective->host, double,
-								 (size_t) block->n_own *(block->n_own + block->n_shared));
-	block->solved = block->inverse + (size_t) block->n_own * block->n_own;
+	block->factor = IRT_NEW_RAW(objective->host, double,
+								(size_t) block->n_own *(block->n_own + block->n_shared));
+	block->solved = block->factor + (size_t) block->n_own * block->n_own;
 	curvature->most_places = IRT_MAX(curvature->most_places, block->n_own + block->n_shared);
 	curvature->most_terms = IRT_MAX(curvature->most_terms, n_terms);
 }
@@ -157,7 +158,7 @@ irt_curvature_new(const IrtObjective *objective, const IrtPoint *at)
 
 	for (int b = 0; b < map->n_blocks; b++)
 		curvature->most_size = IRT_MAX(curvature->most_size, irt_block_size(objective->model, b));
-	curvature->scratch = IRT_NEW(host, double, curvature->most_size + curvature->n_shared);
+	curvature->scratch = IRT_NEW(host, double, curvature->n_shared);
 
 	IrtMapRow *rows = IRT_NEW_RAW(host, IrtMapRow, curvature->most_size);
 
@@ -173,22 +174,28 @@ irt_curvature_sets(const IrtCurvature *curvature)
 	return &curvature->sets;
 }
 
-/* Inverts a matrix that should be positive definite, with as much of a ridge as it needs. */
+/*
+ * Factors or inverts a matrix that should be positive definite, with as much of a ridge as it
+ * needs. If none will do, it is taken to be so large that nothing moves.
+ */
 static void
-invert_damped(const double *matrix, size_t stride, int n, double *inverse)
+apply_damped(bool (*apply)(double *, int), const double *matrix, size_t stride, int n,
+			 double *result)
 {
 	for (double ridge = RIDGE; ridge < 1e12; ridge *= 100)
 	{
 		for (int i = 0; i < n; i++)
 		{
 			for (int j = 0; j <= i; j++)
-				inverse[i * n + j] = matrix[i * stride + j];
-			inverse[i * n + i] += ridge * (fabs(matrix[i * stride + i]) + RIDGE);
+				result[i * n + j] = matrix[i * stride + j];
+			result[i * n + i] += ridge * (fabs(matrix[i * stride + i]) + RIDGE);
 		}
-		if (irt_invert(inverse, n))
+		if (apply(result, n))
 			return;
 	}
-	memset(inverse, 0, sizeof(double) * n * n);
+	for (int i = 0; i < n * n; i++)
+		result[i] = i % (n + 1) == 0 ? DBL_MAX : 0;
+	apply(result, n);
 }
 
 static double
@@ -234,7 +241,7 @@ add_expansions(const IrtCurvature *curvature, int b, const double *information,
 	}
 }
 
-/* Inverts a block's own part, and adds what is left of its shared part to the shared matrix. */
+/* Factors a block's own part, and adds what is left of its shared part to the shared matrix. */
 static void
 add_block(IrtCurvature *curvature, int b, const double *information, const Workspace *work)
 {
@@ -268,13 +275,14 @@ add_block(IrtCurvature *curvature, int b, const double *information, const Works
 			work->local, (int) n);
 	for (size_t i = 0; i < n_own; i++)
 		work->local[i * n + i] += own_curvature(curvature->at, block->first + (int) i);
-	invert_damped(work->local, n, block->n_own, block->inverse);
+	apply_damped(irt_cholesky, work->local, n, block->n_own, block->factor);
+	for (int s = 0; s < block->n_shared; s++)
+		memcpy(block->solved + s * n_own, work->local + (n_own + s) * n, n_own * sizeof(double));
+	irt_cholesky_solve(block->factor, block->n_own, block->solved, block->n_shared);
 	for (int s = 0; s < block->n_shared; s++)
 	{
 		const double *row = work->local + (n_own + s) * n;
 
-		for (size_t i = 0; i < n_own; i++)
-			block->solved[s * n_own + i] = irt_dot(block->inverse + i * n_own, row, n_own);
 		for (int t = 0; t <= s; t++)
 			irt_bordered_add(&curvature->shared, block->shared[s], block->shared[t],
 							 row[n_own + t] - irt_dot(row, block->solved + t * n_own, n_own));
@@ -317,7 +325,8 @@ irt_curvature_update(IrtCurvature *curvature, const double *information)
 	for (int s = 0; s < curvature->first_expansion; s++)
 		irt_bordered_add(shared, s, s, own_curvature(curvature->at, curvature->first_shared + s));
 	irt_bordered_reduce(host, shared, RIDGE);
-	invert_damped(shared->values, shared->n_dense, (int) shared->n_dense, shared->inverse);
+	apply_damped(irt_invert, shared->values, shared->n_dense, (int) shared->n_dense,
+				 shared->inverse);
 	irt_release(host, mark);
 }
 
@@ -327,7 +336,7 @@ irt_curvature_solve(const IrtCurvature *curvature, double *vector)
 	const size_t n_shared = (size_t) curvature->n_shared;
 	const size_t shared_bytes = curvature->first_expansion * sizeof(double);
 	const Block *end = curvature->blocks + curvature->objective->map->n_blocks;
-	double *shared = curvature->scratch, *copy = shared + n_shared;
+	double *shared = curvature->scratch;
 
 	/* The objective has no gradient along an expansion. */
 	memset(shared, 0, n_shared * sizeof(double));
@@ -344,16 +353,10 @@ irt_curvature_solve(const IrtCurvature *curvature, double *vector)
 		const int n = block->n_own;
 		double *own = vector + block->first;
 
-		for (int i = 0; i < n; i++)
-		{
-			copy[i] = 0;
-			for (int j = 0; j < n; j++)
-				copy[i] += block->inverse[i * n + j] * own[j];
-			for (int s = 0; s < block->n_shared; s++)
-				copy[i] -= block->solved[s * n + i] * shared[block->shared[s]];
-		}
-		for (int i = 0; i < n; i++)
-			own[i] = copy[i];
+		irt_cholesky_solve(block->factor, n, own, 1);
+		for (int s = 0; s < block->n_shared; s++)
+			for (int i = 0; i < n; i++)
+				own[i] -= block->solved[s * n + i] * shared[block->shared[s]];
 	}
 }
 
