@@ -10,6 +10,10 @@
 /* With fewer answers than 30, most of what is known about an item comes from its bank. */
 #define IRT_FEW_ANSWERS 29.5
 
+/* Guessing hides hard items' slopes, so an answer counts for less
+ * (test/calibration/coverage_*.sql). */
+#define IRT_WORTH_UNDER_GUESSING 0.25
+
 /* An asymptote this near to 0 or 1 is on its bound. */
 #define IRT_AT_BOUND 1e-6
 

@@ -131,8 +131,7 @@ find_evidence(const IrtPooling *pooling, int e, const double *full_gradient,
 		const double measured = undirected ? 0 : term->measured;
 		const double precision =
 			measured * term->precision + (1 - measured) * fmax(1 / variance - prior, 0) * share;
-		/* The doubt about an item's level is no part of the variance that is learnt. */
-		const double kept = term->kind == IRT_TERM_LOCATION ? 1 / (1 + precision * term->doubt) : 1;
+		const double kept = 1 / (1 + precision * irt_directed_doubt(term));
 
 		evidence[t].undirected_precision = kept * precision;
 		evidence[t].undirected_linear =

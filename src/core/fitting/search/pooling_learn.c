@@ -118,6 +118,21 @@ share_well_answered(const IrtPooling *pooling, double enough)
 	return well / answers;
 }
 
+/*
+ * What a few answers say about the spread of slopes errs the same way for every item, so no number
+ * of thin items shows that it is less than the usual one.
+ */
+static double
+least_variance(const IrtPooling *pooling, IrtTermKind kind)
+{
+	const double enough =
+		IRT_FEW_ANSWERS / (irt_pooling_has_asymptotes(pooling) ? IRT_WORTH_UNDER_GUESSING : 1);
+
+	return kind == IRT_TERM_SLOPE
+			   ? pow(usual_sds[kind], 2) * (1 - share_well_answered(pooling, enough))
+			   : 0;
+}
+
 static double
 most_variance(const IrtPooling *pooling, IrtTermKind kind)
 {
@@ -347,7 +362,7 @@ learn_variance(IrtPooling *pooling, IrtTermKind kind, IrtEvidence *evidence)
 	const int n_terms = pooling->first_term[pooling->model->n_group_items];
 	const double before = pooling->variances[kind];
 	const double usual_sd = usual_sd_of(pooling, kind);
-	const double most = most_variance(pooling, kind);
+	const double least = least_variance(pooling, kind), most = most_variance(pooling, kind);
 	Sample sample = {IRT_NEW_RAW(pooling->host, IrtEvidence *, n_terms), 0, before};
 	double change = INFINITY;
 
@@ -363,7 +378,7 @@ learn_variance(IrtPooling *pooling, IrtTermKind kind, IrtEvidence *evidence)
 		if (kind == IRT_TERM_SLOPE)
 			find_directions(&sample, log_odds);
 
-		const double next = fmin(next_variance(&sample, kind, usual_sd), most);
+		const double next = fmin(fmax(next_variance(&sample, kind, usual_sd), least), most);
 
 		change = fabs(log(next / sample.variance));
 		sample.variance = next;

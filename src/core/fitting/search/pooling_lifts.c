@@ -41,8 +41,8 @@ span_of(const IrtPooling *pooling, int e)
 }
 
 /*
- * The half answers push every gap between thresholds wider, and in a thin bank the slopes would
- * follow. This gives that prior a mode near the mean gap.
+ * The answers of IRT_GAP_ANSWERS push every gap between thresholds wider, and in a thin bank the
+ * slopes would follow. This gives that prior a mode near the mean gap.
  */
 static void
 lift_gaps(Lifting *job)

@@ -46,6 +46,12 @@ static const double node_weights[N_NODES] = {8.0 / 15, 0.011257411327720689, 0.2
 #define SHARE_IF_BOUNDED 0.7   /* graded items, and targeted ones with guessing */
 #define SHARE_IF_TARGETED 0.15 /* the others */
 
+/*
+ * Under guessing, what the takers show of a term would make a sparse bank's slopes a tenth too
+ * steep, and the information at the mode a tenth too flat. Each has this share.
+ */
+#define MEASURED_UNDER_GUESSING 0.5
+
 /* In logits an SD. A steeper curve falls between the takers, so what they show is faded out. */
 #define STEEPEST 3.5
 
@@ -238,11 +244,11 @@ evaluate_cells(const Cells *cells, const Takers *takers, const IrtItem *item, do
 		}
 }
 
-/* A term's variance if the item's direction were known. Only a location has other doubts. */
+/* A term's variance if the item's direction were known. */
 static double
 directed_variance(const IrtPooling *pooling, const IrtTerm *term)
 {
-	return pooling->variances[term->kind] + (term->kind == IRT_TERM_LOCATION ? term->doubt : 0);
+	return pooling->variances[term->kind] + irt_directed_doubt(term);
 }
 
 /* Of the item's posterior, if its direction were known. `weights` are answers over probability. */
@@ -466,7 +472,9 @@ measure_terms(const IrtPooling *pooling, int e, const Takers *takers, const IrtO
 			if (variance > 0)
 			{
 				term->precision = fmax(1 / variance - 1 / directed_variance(pooling, term), 0);
-				term->measured = resolution(item, takers);
+				term->measured =
+					resolution(item, takers) *
+					(irt_family_has(item->family, IRT_GUESSING) ? MEASURED_UNDER_GUESSING : 1);
 			}
 		}
 }
@@ -521,9 +529,7 @@ irt_item_skew(const IrtPooling *pooling, int e, double n_answers, const double *
 		irt_add_scaled(skew, -weights[c] * irt_dot(rows + c * cells.width, shift, n),
 					   rows + c * cells.width, cells.width - 1);
 	pull_centres(pooling, e, shift, share, skew, pulls);
-	/* Under guessing this would make the slopes of a sparse bank a tenth too steep. */
-	if (!irt_family_has(item->family, IRT_GUESSING))
-		measure_terms(pooling, e, &takers, &root, &cells, rows, weights, n_answers);
+	measure_terms(pooling, e, &takers, &root, &cells, rows, weights, n_answers);
 	for (size_t i = 0; i < cells.width - 1; i++)
 		gradient[i] = share * skew[i];
 	if (irt_family_restriction(item->family, IRT_GUESSING) == IRT_SHARED)

@@ -9,6 +9,12 @@
 #include "core/base/vector.h"
 #include "core/items/link.h"
 
+/*
+ * Items differ in the span of their steps by at least this share of it. The one learnt variance
+ * would follow the other contrasts, and a span would then tell too much about its item's slope.
+ */
+#define SPAN_SD 0.2
+
 /* Adds the terms of one group item. */
 typedef struct Builder
 {
@@ -209,6 +215,7 @@ irt_pooling_follow_direction(IrtPooling *pooling, int e)
 		}
 		term->rate[f] = -even * direction;
 		term->undirected = even * size;
+		term->doubt = pow(SPAN_SD * pooling->centres[term->centre].value * term->undirected, 2);
 		/* As a target in logits, that part cannot hold theta's unit. */
 		if (pooling->model->exploratory)
 			term->offset = term->undirected;

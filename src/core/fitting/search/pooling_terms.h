@@ -7,8 +7,11 @@
 /* The slope, in logits per SD, that a binary item's is measured against. */
 #define IRT_TYPICAL_SLOPE 1.2
 
-/* Half an answer in each inner category keeps a graded item's thresholds apart. */
-#define IRT_GAP_ANSWERS 0.5
+/*
+ * This much of an answer in each inner category keeps a graded item's thresholds apart. More would
+ * make all items' gaps alike, and with them the slopes of thin ones.
+ */
+#define IRT_GAP_ANSWERS 0.1
 
 /* Terms of one kind have one variance. All are in logits, but for the last two. */
 typedef enum IrtTermKind
@@ -49,6 +52,13 @@ typedef struct IrtTerm
 	double measured;   /* how far that holds, from 0 to 1 */
 	double reaction;   /* the log prior also loses this times the residual */
 } IrtTerm;
+
+/* The part of a term's variance that is not learnt, and stays once the direction is known. */
+static inline double
+irt_directed_doubt(const IrtTerm *term)
+{
+	return term->kind == IRT_TERM_LOCATION || term->kind == IRT_TERM_SPACING ? term->doubt : 0;
+}
 
 /* A least-squares problem: to minimise the sum of weight (a + (value + trend * level) * b)^2. */
 typedef struct IrtCentreSums

@@ -8,6 +8,7 @@
 
 #include "core/base/vector.h"
 #include "core/likelihood/associations.h"
+#include "core/model/flags.h"
 
 /*
  * Items differ in their takers if that explains this share of the variance of the takers'
@@ -32,7 +33,6 @@
  * than that too. Under guessing an answer counts for less (test/calibration/coverage_thin.sql).
  */
 #define LEAST_OTHERS 1.75
-#define WORTH_UNDER_GUESSING 0.25
 
 /*
  * Takers who are all near an item's level see little of its lower end. Where they have under this
@@ -285,10 +285,10 @@ mark_if_too_thin(const IrtObjective *objective, bool targeted)
 			return;
 		answers += model->group_items[e].n;
 		pairs += model->group_items[e].n * (model->group_items[e].n - 1);
-		worth +=
-			model->group_items[e].n *
-			(irt_family_has(model->group_items[e].item.family, IRT_GUESSING) ? WORTH_UNDER_GUESSING
-																			 : 1);
+		worth += model->group_items[e].n *
+				 (irt_family_has(model->group_items[e].item.family, IRT_GUESSING)
+					  ? IRT_WORTH_UNDER_GUESSING
+					  : 1);
 	}
 	worth /= answers;
 

@@ -8,12 +8,10 @@
 #include <math.h>
 
 #include "core/fitting/setup/setup.h"
+#include "core/model/flags.h"
 
 /* With fewer answers, a typical slope's standard error is as large as a bank's spread of slopes. */
 #define WELL_ANSWERED 100
-
-/* A common guessing hides hard items' slopes, so answers count for less (coverage_guessing.sql). */
-#define WORTH_UNDER_GUESSING 0.25
 
 /*
  * With several items for each person, the few whose estimates run off by chance would outweigh the
@@ -45,7 +43,7 @@ static double
 worth(const IrtFamily *family, double answers)
 {
 	return irt_family_restriction(family, IRT_GUESSING) == IRT_SHARED
-			   ? WORTH_UNDER_GUESSING * answers
+			   ? IRT_WORTH_UNDER_GUESSING * answers
 			   : answers;
 }
 
