@@ -110,6 +110,8 @@ pg_host_init(IrtHost *host)
 	host->limit = max_memory_kb * KILOBYTE;
 	host->top = NULL;
 	host->spares = NULL;
+	host->room = NULL;
+	host->n_room = 0;
 	host->error.status = IRT_OK;
 }
 

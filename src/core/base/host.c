@@ -7,7 +7,9 @@
 /* In a sanitized build, padding and spare blocks are out of bounds. */
 #ifdef IRT_POISON
 #include <sanitizer/asan_interface.h>
+#define CUTS_SLABS false
 #else
+#define CUTS_SLABS true
 #define ASAN_POISON_MEMORY_REGION(start, size) ((void) 0)
 #define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void) 0)
 #endif
@@ -20,10 +22,19 @@
 /* The system takes blocks this large back at once, and each page then faults on its next use. */
 #define LEAST_SPARE 131072
 
+/*
+ * A large model has small blocks for each item. The host would scatter them, and each would then
+ * miss the cache in every pass. So once a call holds this much, they are cut from slabs in order.
+ */
+#define HELD_BEFORE_SLABS 262144
+#define MOST_CUT 256
+#define SLAB 8192
+#define CUT (SIZE_MAX / 2 + 1)
+
 struct IrtAllocation
 {
 	struct IrtAllocation *below;
-	size_t size;
+	size_t size; /* or, if it was cut from a slab, CUT plus the room that the slab had before */
 };
 
 static void
@@ -62,6 +73,37 @@ obtain(IrtHost *host, size_t bytes)
 	return allocation;
 }
 
+static char *
+push(IrtHost *host, struct IrtAllocation *allocation, size_t alignment)
+{
+	char *start = (char *) (allocation + 1);
+
+	allocation->below = host->top;
+	host->top = allocation;
+	return start + (-(uintptr_t) start & (alignment - 1));
+}
+
+/* A slab lies below its blocks in the stack, and so outlives them. */
+static char *
+cut_from_slab(IrtHost *host, size_t bytes)
+{
+	const size_t header = sizeof(struct IrtAllocation), padded = (bytes + header - 1) & -header;
+
+	if (host->n_room < header + ALIGNMENT + padded)
+	{
+		host->room = push(host, obtain(host, SLAB), ALIGNMENT);
+		host->n_room = SLAB - header - ALIGNMENT;
+	}
+
+	struct IrtAllocation *allocation = (struct IrtAllocation *) host->room;
+	char *start = push(host, allocation, bytes < ALIGNMENT / 2 ? header : ALIGNMENT);
+
+	allocation->size = CUT + host->n_room;
+	host->n_room -= (size_t) (start + padded - host->room);
+	host->room = start + padded;
+	return start;
+}
+
 void *
 irt_alloc_raw(IrtHost *host, size_t count, size_t size)
 {
@@ -70,16 +112,15 @@ irt_alloc_raw(IrtHost *host, size_t count, size_t size)
 	/* A size that overflows becomes one that no host can give. */
 	if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
 		bytes = SIZE_MAX / 4;
-	bytes += sizeof(struct IrtAllocation) + ALIGNMENT;
+	if (CUTS_SLABS && bytes <= MOST_CUT && host->used >= HELD_BEFORE_SLABS)
+		return cut_from_slab(host, bytes);
 
-	struct IrtAllocation *allocation = obtain(host, bytes);
-	char *start = (char *) (allocation + 1);
+	struct IrtAllocation *allocation =
+		obtain(host, bytes + sizeof(struct IrtAllocation) + ALIGNMENT);
+	char *start = push(host, allocation, ALIGNMENT);
 
-	allocation->below = host->top;
-	host->top = allocation;
-	ASAN_POISON_MEMORY_REGION(start, allocation->size - sizeof *allocation);
-	start += (ALIGNMENT - (uintptr_t) start % ALIGNMENT) % ALIGNMENT;
-	ASAN_UNPOISON_MEMORY_REGION(start, count * size);
+	ASAN_POISON_MEMORY_REGION(allocation + 1, allocation->size - sizeof *allocation);
+	ASAN_UNPOISON_MEMORY_REGION(start, bytes);
 	return start;
 }
 
@@ -112,6 +153,14 @@ irt_release(IrtHost *host, IrtMark mark)
 		struct IrtAllocation *allocation = host->top;
 
 		host->top = allocation->below;
+		if (allocation->size >= CUT)
+		{
+			host->room = (char *) allocation;
+			host->n_room = allocation->size - CUT;
+			continue;
+		}
+		if ((uintptr_t) host->room - (uintptr_t) allocation < allocation->size)
+			host->n_room = 0;
 		if (allocation->size >= LEAST_SPARE)
 		{
 			ASAN_POISON_MEMORY_REGION(allocation + 1, allocation->size - sizeof *allocation);

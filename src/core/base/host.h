@@ -56,10 +56,13 @@ typedef struct IrtHost
 	size_t limit; /* that allocate() holds them to */
 	IrtMark top;
 	IrtMark spares; /* large blocks, released but kept for the next pass to reuse */
+	char *room;     /* what is left of the slab that small blocks are cut from */
+	size_t n_room;
 	IrtError error;
 } IrtHost;
 
-/* Memory aligned for any vector. irt_alloc() zeroes it; irt_alloc_raw() does not. */
+/* Memory aligned for any vector that fits in it. irt_alloc() zeroes it; irt_alloc_raw() does not.
+ */
 void *irt_alloc(IrtHost *host, size_t count, size_t size);
 void *irt_alloc_raw(IrtHost *host, size_t count, size_t size);
 
