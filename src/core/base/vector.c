@@ -131,7 +131,7 @@ irt_sum(const double *x, size_t n)
 }
 
 IRT_VECTORIZED double
-irt_dot(const double *x, const double *y, size_t n)
+irt_dot_of_many(const double *x, const double *y, size_t n)
 {
 	double sum = 0;
 
@@ -164,7 +164,7 @@ irt_max(const double *x, size_t n)
 }
 
 IRT_VECTORIZED void
-irt_add_scaled(double *restrict y, double scale, const double *restrict x, size_t n)
+irt_add_scaled_to_many(double *restrict y, double scale, const double *restrict x, size_t n)
 {
 	IRT_SIMD
 	for (size_t i = 0; i < n; i++)

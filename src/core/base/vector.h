@@ -53,14 +53,39 @@ void irt_exp(double *x, size_t n);
 void irt_log(double *x, size_t n);
 
 double irt_sum(const double *x, size_t n);
-double irt_dot(const double *x, const double *y, size_t n);
 double irt_max(const double *x, size_t n);
 
 /* x' matrix x */
 double irt_quadratic_form(const double *matrix, const double *x, size_t n);
 
+/* Most items have so few parameters that a call would cost several times the arithmetic. */
+#define IRT_FEW_VALUES 4
+
+double irt_dot_of_many(const double *x, const double *y, size_t n);
+void irt_add_scaled_to_many(double *restrict y, double scale, const double *restrict x, size_t n);
+
+IRT_INLINE double
+irt_dot(const double *x, const double *y, size_t n)
+{
+	double sum = 0;
+
+	if (n > IRT_FEW_VALUES)
+		return irt_dot_of_many(x, y, n);
+	for (size_t i = 0; i < n; i++)
+		sum += x[i] * y[i];
+	return sum;
+}
+
 /* y += scale * x */
-void irt_add_scaled(double *restrict y, double scale, const double *restrict x, size_t n);
+IRT_INLINE void
+irt_add_scaled(double *restrict y, double scale, const double *restrict x, size_t n)
+{
+	if (n > IRT_FEW_VALUES)
+		irt_add_scaled_to_many(y, scale, x, n);
+	else
+		for (size_t i = 0; i < n; i++)
+			y[i] += scale * x[i];
+}
 
 /* Turns logs into probabilities that sum to 1, in place, and returns the log of their total. */
 double irt_normalize_logs(double *x, size_t n);

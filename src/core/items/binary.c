@@ -125,6 +125,40 @@ evaluate(const IrtItem *item, const double *eta, int n, const IrtItemValues *out
 				  n, out);
 }
 
+/* A logistic curve takes one exp and no log. */
+IRT_VECTORIZED static void
+evaluate_unlogged(const IrtItem *item, const double *eta, int n, const IrtItemValues *out)
+{
+	const double intercept = item->parameters[item->n_factors];
+	double *const wrong = out->log_p, *const right = wrong + out->stride;
+	double *const derivatives[] = {out->first, out->shape};
+
+	IRT_SIMD
+	for (int q = 0; q < n; q++)
+		right[q] = -fabs(eta[q] + intercept);
+	irt_exp(right, (size_t) n);
+	IRT_SIMD
+	for (int q = 0; q < n; q++)
+	{
+		const double larger = 1 / (1 + right[q]), smaller = right[q] * larger;
+		const bool is_low = eta[q] + intercept < 0;
+
+		wrong[q] = is_low ? larger : smaller;
+		right[q] = is_low ? smaller : larger;
+	}
+	for (int d = 0; d < 2 && derivatives[d]; d++)
+	{
+		double *const of_wrong = derivatives[d], *const of_right = of_wrong + out->stride;
+
+		IRT_SIMD
+		for (int q = 0; q < n; q++)
+		{
+			of_wrong[q] = -right[q];
+			of_right[q] = wrong[q];
+		}
+	}
+}
+
 _Static_assert(IRT_ANSWER_BATCH <= IRT_KERNEL_BATCH, "the link takes all of a batch's answers");
 
 /* One point would fill one lane of a vector, so items that are only their link share the lanes. */
@@ -191,7 +225,9 @@ start(IrtItem *item, const double *counts, double eta_variance)
 	.start = start, .binary = true, .has_link = true, .monotone = true
 #define WITH_ASYMPTOTES BINARY, .why_inadmissible = why_inadmissible, .tail_logits = tail_logits
 
-const IrtKernel irt_binary_kernel = {BINARY, .concave = true, .evaluate_answers = evaluate_answers};
+const IrtKernel irt_binary_kernel = {BINARY, .concave = true,
+									 .evaluate_unlogged = evaluate_unlogged,
+									 .evaluate_answers = evaluate_answers};
 
 const IrtKernel irt_three_parameter_kernel = {WITH_ASYMPTOTES, .by_item = {1, {IRT_GUESSING}},
 											  .special_case = &irt_binary_kernel};

@@ -59,14 +59,25 @@ irt_answers_evaluate(IrtAnswerBatch *batch)
 }
 
 void
-irt_item_probabilities(const IrtItem *item, const double *eta, int n, double *p, size_t stride)
+irt_item_evaluate_unlogged(const IrtItem *item, const double *eta, int n, const IrtItemValues *out)
 {
-	irt_item_evaluate(item, eta, n, &(IrtItemValues){.stride = stride, .log_p = p});
-	if (stride == (size_t) n)
-		irt_exp(p, stride * item->n_categories);
+	if (item->family->kernel->evaluate_unlogged && item->link == IRT_LOGIT)
+	{
+		item->family->kernel->evaluate_unlogged(item, eta, n, out);
+		return;
+	}
+	irt_item_evaluate(item, eta, n, out);
+	if (out->stride == (size_t) n)
+		irt_exp(out->log_p, out->stride * item->n_categories);
 	else
 		for (int k = 0; k < item->n_categories; k++)
-			irt_exp(p + k * stride, (size_t) n);
+			irt_exp(out->log_p + k * out->stride, (size_t) n);
+}
+
+void
+irt_item_probabilities(const IrtItem *item, const double *eta, int n, double *p, size_t stride)
+{
+	irt_item_evaluate_unlogged(item, eta, n, &(IrtItemValues){.stride = stride, .log_p = p});
 }
 
 #define MOMENT_BATCH 32
@@ -79,8 +90,8 @@ batch_moments(const IrtItem *item, const double *eta, int n, IrtItemMoments *out
 	double derivative[MOMENT_BATCH] = {0}, information[MOMENT_BATCH] = {0};
 	const size_t stride = (size_t) n;
 
-	irt_item_evaluate(item, eta, n, &(IrtItemValues){.stride = stride, .log_p = p, .first = first});
-	irt_exp(p, stride * item->n_categories);
+	irt_item_evaluate_unlogged(item, eta, n,
+							   &(IrtItemValues){.stride = stride, .log_p = p, .first = first});
 	for (int k = 0; k < item->n_categories; k++)
 		irt_add_scaled(expected, irt_item_points(item, k), p + k * stride, stride);
 	for (int k = 0; k < item->n_categories; k++)

@@ -208,6 +208,10 @@ typedef struct IrtItemValues
 
 void irt_item_evaluate(const IrtItem *item, const double *eta, int n, const IrtItemValues *out);
 
+/* The same with the probabilities themselves in the place of log_p, and without `second`. */
+void irt_item_evaluate_unlogged(const IrtItem *item, const double *eta, int n,
+								const IrtItemValues *out);
+
 #define IRT_ANSWER_BATCH 32
 
 /* Answers to n items, each at its own eta. irt_answers_evaluate() fills in the last three. */

@@ -72,6 +72,10 @@ typedef struct IrtKernel
 	/* Reports more about the item than its layout implies, through irt_description_add(). */
 	void (*describe)(const IrtItem *item, IrtDescription *description);
 
+	/* A faster way to irt_item_evaluate_unlogged() under the logit link, for any n. */
+	void (*evaluate_unlogged)(const IrtItem *item, const double *eta, int n,
+							  const IrtItemValues *out);
+
 	/* A faster way to the answers at these places of a batch, which all have the logit link. */
 	void (*evaluate_answers)(IrtAnswerBatch *batch, const int *places, int n);
 } IrtKernel;

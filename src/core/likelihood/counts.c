@@ -215,7 +215,8 @@ derive_stretch(const IrtItem *item, const IrtCounts *counts, int start, int n,
 		return 0;
 	if (irt_family_is_loglinear(item->family))
 		return derive_loglinear(item, counts, start, n, scratch, gradient, information);
-	irt_item_evaluate(item, counts->eta + start, n, &scratch->values);
+	(information ? irt_item_evaluate_unlogged : irt_item_evaluate)(item, counts->eta + start, n,
+																   &scratch->values);
 	for (int k = 0; k < item->n_categories; k++)
 	{
 		const double *first = scratch->values.first + (size_t) k * STRETCH;
@@ -224,7 +225,6 @@ derive_stretch(const IrtItem *item, const IrtCounts *counts, int start, int n,
 
 		if (information)
 		{
-			irt_exp(expected, (size_t) n);
 			multiply(expected, expected, scratch->totals, n_tiles);
 			multiply(scratch->weighted, expected, first, n_tiles);
 			about_eta += dot(scratch->weighted, first, n_tiles);

@@ -7,13 +7,18 @@
 #include "core/fitting/search/pooling_evidence.h"
 #include "core/items/link.h"
 
-/* The takers, by what their other answers tell: at even steps of its SD, out to 2.7 SDs. */
-#define N_TAKERS 7
-#define TAKER_STEP 0.9
+/*
+ * Seven takers, by what their other answers tell: at steps of 0.9 of its SD, each with that times
+ * the normal density for a share. They are the lanes of a vector, whose last is idle.
+ */
+static const IrtLanes taker_places = {-2.7, -1.8, -0.9, 0, 0.9, 1.8, 2.7, 0};
+static const IrtLanes taker_shares = {
+	0.009378841332980331, 0.07105514247080474, 0.23947672490887936,  0.35904805236128945,
+	0.23947672490887936,  0.07105514247080474, 0.009378841332980331, 0};
 
 /* Each taker's theta has three points, by the rule of Gauss and Hermite. */
 #define N_INNER 3
-#define N_POINTS (N_TAKERS * N_INNER)
+#define N_POINTS (IRT_LANES * N_INNER)
 static const double inner_places[N_INNER] = {-1.7320508075688772, 0, 1.7320508075688772};
 static const double inner_weights[N_INNER] = {1.0 / 6, 2.0 / 3, 1.0 / 6};
 
@@ -70,33 +75,26 @@ typedef struct Takers
 	double direction[IRT_MAX_FACTORS];
 	double mean; /* of the takers' z */
 	double sd;
-	double shares[N_TAKERS];
-	double z[N_POINTS];
+	IrtLanes z[N_INNER];
 } Takers;
-
-static double
-taker_place(int taker)
-{
-	return (taker - (N_TAKERS - 1) / 2.0) * TAKER_STEP;
-}
 
 /* The mean and variance of z over the takers, weighted by their information. */
 static bool
 weigh_takers(const Takers *takers, const IrtItem *item, double *mean, double *variance)
 {
-	double etas[N_TAKERS], total = 0, sum = 0, squares = 0;
-	IrtItemMoments moments[N_TAKERS];
+	const IrtLanes etas =
+		takers->eta_mean + takers->eta_sd * (takers->mean + takers->sd * taker_places);
+	double total = 0, sum = 0, squares = 0;
+	IrtItemMoments moments[IRT_LANES];
 
-	for (int t = 0; t < N_TAKERS; t++)
-		etas[t] = takers->eta_mean + takers->eta_sd * (takers->mean + takers->sd * taker_place(t));
-	irt_item_moments(item, etas, N_TAKERS, moments);
-	for (int t = 0; t < N_TAKERS; t++)
+	irt_item_moments(item, (const double *) &etas, IRT_LANES, moments);
+	for (int t = 0; t < IRT_LANES; t++)
 	{
-		const double weight = takers->shares[t] * moments[t].information;
+		const double weight = taker_shares[t] * moments[t].information;
 
 		total += weight;
-		sum += weight * taker_place(t);
-		squares += weight * taker_place(t) * taker_place(t);
+		sum += weight * taker_places[t];
+		squares += weight * taker_places[t] * taker_places[t];
 	}
 	*mean = takers->mean + takers->sd * sum / total;
 	*variance = takers->sd * takers->sd * (squares / total - pow(sum / total, 2));
@@ -163,21 +161,18 @@ find_takers(const IrtModel *model, int e, const double *information, double reli
 		takers->direction[f] =
 			irt_item_eta(item, population + (size_t) (1 + f) * n) / takers->eta_sd;
 	}
-	for (int t = 0; t < N_TAKERS; t++)
-		takers->shares[t] = TAKER_STEP * exp(-pow(taker_place(t), 2) / 2) / sqrt(2 * M_PI);
 	place_takers(takers, item, information);
 
 	const double unknown = fmin(1 - reliability, takers->sd * takers->sd);
 	const double told = sqrt(fmax(takers->sd * takers->sd - unknown, 0));
 
-	for (int q = 0; q < N_POINTS; q++)
-		takers->z[q] = takers->mean + told * taker_place(q / N_INNER) +
-					   sqrt(unknown) * inner_places[q % N_INNER];
+	for (int q = 0; q < N_INNER; q++)
+		takers->z[q] = takers->mean + told * taker_places + sqrt(unknown) * inner_places[q];
 	return true;
 }
 
 /*
- * A "cell" is one category for one taker, and has a row of derivatives of its probability: one for
+ * A "cell" is one category for the takers, and has a row of derivatives of its probability: one for
  * each of the item's parameters, then one for each move. The last element is the probability.
  */
 typedef struct Cells
@@ -185,62 +180,86 @@ typedef struct Cells
 	size_t n_parameters;
 	size_t width;
 	size_t n;
-	double *scratch;
-	double moved[N_POINTS][IRT_N_MOVES]; /* how each move changes the log of a point's weight */
+	IrtLanes *scratch;
+	IrtLanes moved[N_INNER][IRT_N_MOVES]; /* how each move changes the log of a point's weight */
 } Cells;
 
-static Cells
-new_cells(IrtHost *host, const IrtModel *model, const IrtItem *item, const Takers *takers)
+IRT_VECTORIZED static void
+start_cells(IrtHost *host, const IrtModel *model, const IrtItem *item, const Takers *takers,
+			Cells *cells)
 {
-	const size_t n = (size_t) irt_item_n_parameters(item);
-	Cells cells = {
-		n, n + IRT_N_MOVES + 1, (size_t) item->n_categories * N_TAKERS,
-		IRT_NEW_RAW(host, double,
-					(size_t) item->n_categories *N_POINTS *(2 + irt_item_n_shape(item)))};
 	/* Where there are groups, an item's takers stand for theirs. */
 	const double centre = model->n_groups > 1 ? takers->mean : 0;
+	const IrtLanes middle = takers->z[1] - centre, step = takers->z[1] - takers->z[0];
 
-	for (int q = 0; q < N_POINTS; q++)
+	cells->n_parameters = (size_t) irt_item_n_parameters(item);
+	cells->width = cells->n_parameters + IRT_N_MOVES + 1;
+	cells->n = (size_t) item->n_categories;
+	cells->scratch = IRT_NEW_RAW(host, IrtLanes, cells->n * N_INNER * (2 + irt_item_n_shape(item)));
+	for (int q = 0; q < N_INNER; q++)
 	{
-		const double middle = takers->z[q - q % N_INNER + 1], z = takers->z[q];
-		const double variance = pow(takers->z[1] - takers->z[0], 2) / 3;
+		const IrtLanes z = takers->z[q] - centre;
 
-		cells.moved[q][IRT_MOVE_ORIGIN] = z - middle;
-		cells.moved[q][IRT_MOVE_UNIT] = pow(z - centre, 2) - pow(middle - centre, 2) - variance;
+		cells->moved[q][IRT_MOVE_ORIGIN] = z - middle;
+		cells->moved[q][IRT_MOVE_UNIT] = z * z - middle * middle - step * step / 3;
 	}
-	return cells;
 }
 
-static void
-evaluate_cells(const Cells *cells, const Takers *takers, const IrtItem *item, double *rows)
+IRT_VECTORIZED static void
+evaluate_cells(const Cells *cells, const Takers *takers, const IrtItem *item, IrtLanes *rows)
 {
 	const size_t n_factors = (size_t) item->n_factors, n_shape = cells->n_parameters - n_factors;
-	const size_t size = cells->n * N_INNER;
-	const IrtItemValues values = {N_POINTS, cells->scratch, cells->scratch + size, NULL,
-								  cells->scratch + 2 * size};
+	IrtLanes *const p = cells->scratch, *const first = p + cells->n * N_INNER;
+	IrtLanes *const shape = first + cells->n * N_INNER;
 	const double mean = irt_item_eta(item, takers->origin);
 	const double sd = irt_item_eta(item, takers->direction);
-	double etas[N_POINTS];
+	IrtLanes etas[N_INNER];
 
-	for (int q = 0; q < N_POINTS; q++)
+	for (int q = 0; q < N_INNER; q++)
 		etas[q] = mean + sd * takers->z[q];
-	irt_item_evaluate(item, etas, N_POINTS, &values);
-	irt_exp(values.log_p, size);
-	memset(rows, 0, cells->n * cells->width * sizeof(double));
-	for (size_t k = 0; k < (size_t) item->n_categories; k++)
-		for (size_t q = 0; q < N_POINTS; q++)
+	irt_item_evaluate_unlogged(
+		item, (const double *) etas, N_POINTS,
+		&(IrtItemValues){N_POINTS, (double *) p, (double *) first, NULL, (double *) shape});
+	memset(rows, 0, cells->n * cells->width * sizeof(IrtLanes));
+	for (size_t k = 0; k < cells->n; k++, rows += cells->width)
+		for (size_t q = 0; q < N_INNER; q++)
 		{
-			double *row = rows + (k * N_TAKERS + q / N_INNER) * cells->width;
-			const double p = inner_weights[q % N_INNER] * values.log_p[k * N_POINTS + q];
+			const IrtLanes part = inner_weights[q] * p[k * N_INNER + q];
 
 			for (size_t f = 0; f < n_factors; f++)
-				row[f] += p * values.first[k * N_POINTS + q] *
-						  (takers->origin[f] + takers->z[q] * takers->direction[f]);
+				rows[f] += part * first[k * N_INNER + q] *
+						   (takers->origin[f] + takers->z[q] * takers->direction[f]);
 			for (size_t s = 0; s < n_shape; s++)
-				row[n_factors + s] += p * values.shape[(k * n_shape + s) * N_POINTS + q];
+				rows[n_factors + s] += part * shape[(k * n_shape + s) * N_INNER + q];
 			for (size_t m = 0; m < IRT_N_MOVES; m++)
-				row[cells->n_parameters + m] += p * cells->moved[q][m];
-			row[cells->width - 1] += p;
+				rows[cells->n_parameters + m] += part * cells->moved[q][m];
+			rows[cells->width - 1] += part;
+		}
+}
+
+/*
+ * The answers' information: a row over the parameters for each parameter and then each move.
+ * `weights` become answers over probability.
+ */
+IRT_VECTORIZED static void
+weigh_cells(const Cells *cells, const IrtLanes *rows, double n_answers, IrtLanes *weights,
+			double *information)
+{
+	const size_t n = cells->n_parameters;
+
+	for (size_t c = 0; c < cells->n; c++)
+		weights[c] =
+			n_answers * taker_shares / (rows[(c + 1) * cells->width - 1] + LEAST_PROBABILITY);
+	for (size_t i = 0; i < n + IRT_N_MOVES; i++)
+		for (size_t j = 0; j < n && j <= i; j++)
+		{
+			IrtLanes sum = {0};
+
+			for (size_t c = 0; c < cells->n; c++)
+				sum += weights[c] * rows[c * cells->width + i] * rows[c * cells->width + j];
+			information[i * n + j] = irt_lanes_sum(&sum);
+			if (i < n)
+				information[j * n + i] = information[i * n + j];
 		}
 }
 
@@ -251,18 +270,15 @@ directed_variance(const IrtPooling *pooling, const IrtTerm *term)
 	return pooling->variances[term->kind] + irt_directed_doubt(term);
 }
 
-/* Of the item's posterior, if its direction were known. `weights` are answers over probability. */
+/* Of the item's posterior, if its direction were known. */
 static IrtOwnRoot
-posterior_root(const IrtPooling *pooling, int e, const Cells *cells, const double *rows,
-			   const double *weights)
+posterior_root(const IrtPooling *pooling, int e, size_t n, const double *of_cells)
 {
-	const size_t n = cells->n_parameters;
 	double *information = IRT_NEW(pooling->host, double, n *(n + 1)),
 		   *unwanted = information + n * n;
 	IrtTermResidual residual;
 
-	for (size_t c = 0; c < cells->n; c++)
-		irt_add_prior_term(rows + c * cells->width, n, 0, weights[c], unwanted, information);
+	memcpy(information, of_cells, n * n * sizeof(double));
 	for (int t = pooling->first_term[e]; t < pooling->first_term[e + 1]; t++)
 	{
 		irt_term_residual(pooling, e, &pooling->terms[t], &residual);
@@ -296,26 +312,31 @@ posterior_axes(IrtHost *host, const IrtOwnRoot *root)
  * With p a cell's probability, ' a derivative along the axis and _i any other, the expected third
  * derivative is the sum of (2 p'^2 p_i / p - p'' p_i - 2 p' p'_i) / p.
  */
-static void
-add_along_axis(const Cells *cells, const double *rows, const double *stepped, const double *weights,
-			   const double *axis, double *skew)
+IRT_VECTORIZED static void
+add_along_axis(const Cells *cells, const IrtLanes *rows, const IrtLanes *stepped,
+			   const IrtLanes *weights, const double *axis, double *skew)
 {
 	for (size_t c = 0; c < cells->n; c++)
 	{
-		const double *row = rows + c * cells->width, *next = stepped + c * cells->width;
-		double first = 0, second = 0;
+		const IrtLanes *row = rows + c * cells->width, *next = stepped + c * cells->width;
+		IrtLanes first = {0}, second = {0};
 
 		for (size_t i = 0; i < cells->n_parameters; i++)
 		{
 			first += axis[i] * row[i];
-			second += axis[i] * (next[i] - row[i]) / DIFFERENCE;
+			second += axis[i] * (next[i] - row[i]);
 		}
 
-		const double common =
-			first * first / (row[cells->width - 1] + LEAST_PROBABILITY) - second / 2;
+		const IrtLanes common = first * first / (row[cells->width - 1] + LEAST_PROBABILITY) -
+								second * (0.5 / DIFFERENCE);
 
 		for (size_t i = 0; i < cells->width - 1; i++)
-			skew[i] += weights[c] * (common * row[i] - first / DIFFERENCE * (next[i] - row[i]));
+		{
+			const IrtLanes terms =
+				weights[c] * (common * row[i] - first * (1 / DIFFERENCE) * (next[i] - row[i]));
+
+			skew[i] += irt_lanes_sum(&terms);
+		}
 	}
 }
 
@@ -323,7 +344,9 @@ add_along_axis(const Cells *cells, const double *rows, const double *stepped, co
 static double
 resolution(const IrtItem *item, const Takers *takers)
 {
-	return 1 / (1 + pow(takers->eta_sd * irt_item_steepness(item) / STEEPEST, 8));
+	const double squared = pow(takers->eta_sd * irt_item_steepness(item) / STEEPEST, 2);
+
+	return 1 / (1 + pow(squared * squared, 2));
 }
 
 /* The centres take up one item's worth of it, since they are fitted to the same items. */
@@ -380,36 +403,40 @@ pull_centres(const IrtPooling *pooling, int e, const double *shift, double share
  * integrated, with the expected log-likelihood about the mode. `variance` is the normal one, given
  * the item's other parameters. Sets the term's skew, and returns the true variance.
  */
-static double
+IRT_VECTORIZED static double
 integrate_location(const IrtPooling *pooling, const IrtItem *item, const Takers *takers,
 				   double n_answers, double variance, IrtTerm *term)
 {
 	const size_t n_points = (size_t) N_NODES * N_POINTS;
-	const size_t n_cells = (size_t) item->n_categories * N_NODES * N_TAKERS;
-	double *p = IRT_NEW_RAW(pooling->host, double, n_cells *(N_INNER + 2));
-	double *cells = p + n_cells * N_INNER, *logs = cells + n_cells;
-	double etas[N_NODES * N_POINTS], logliks[N_NODES] = {0}, total = 0, sum = 0, squares = 0;
+	const size_t n_cells = (size_t) item->n_categories * N_NODES;
+	IrtLanes *p = IRT_NEW_RAW(pooling->host, IrtLanes, n_cells * (N_INNER + 2));
+	IrtLanes *cells = p + n_cells * N_INNER, *logs = cells + n_cells;
+	IrtLanes etas[N_NODES][N_INNER];
+	double ratios[IRT_LANES] = {0}, total = 0, sum = 0, squares = 0;
 	const double sd = sqrt(variance), step = sd / irt_link_steepness(item->link);
+	const double of_answers = 1 - variance / directed_variance(pooling, term);
 
 	for (size_t node = 0; node < N_NODES; node++)
-		for (size_t q = 0; q < N_POINTS; q++)
-			etas[node * N_POINTS + q] =
+		for (size_t q = 0; q < N_INNER; q++)
+			etas[node][q] =
 				takers->eta_mean + takers->eta_sd * takers->z[q] + node_places[node] * step;
-	irt_item_probabilities(item, etas, (int) n_points, p, n_points);
+	irt_item_probabilities(item, (const double *) etas, (int) n_points, (double *) p, n_points);
 	for (size_t c = 0; c < n_cells; c++, p += N_INNER)
 		logs[c] = cells[c] = inner_weights[0] * (p[0] + p[2]) + inner_weights[1] * p[1] + DBL_MIN;
-	irt_log(logs, n_cells);
-	for (size_t c = 0; c < n_cells; c += (size_t) N_NODES * N_TAKERS)
-		for (size_t node = 0; node < N_NODES; node++)
-			for (size_t t = 0; t < N_TAKERS; t++)
-				logliks[node] += takers->shares[t] * cells[c + t] * logs[c + node * N_TAKERS + t];
+	irt_log((double *) logs, n_cells * IRT_LANES);
+	for (size_t node = 1; node < N_NODES; node++)
+	{
+		IrtLanes gains = {0};
+
+		for (size_t c = 0; c < n_cells; c += N_NODES)
+			gains += taker_shares * cells[c] * (logs[c + node] - logs[c]);
+		ratios[node] = n_answers * irt_lanes_sum(&gains) +
+					   node_places[node] * node_places[node] * of_answers / 2;
+	}
+	irt_exp(ratios, IRT_LANES);
 	for (size_t node = 0; node < N_NODES; node++)
 	{
-		const double place = node_places[node];
-		const double weight =
-			node_weights[node] *
-			exp(n_answers * (logliks[node] - logliks[0]) +
-				place * place * (1 - variance / directed_variance(pooling, term)) / 2);
+		const double place = node_places[node], weight = node_weights[node] * ratios[node];
 
 		total += weight;
 		sum += weight * place;
@@ -419,22 +446,18 @@ integrate_location(const IrtPooling *pooling, const IrtItem *item, const Takers 
 	return variance * (squares / total - pow(sum / total, 2));
 }
 
-/* Of a location, if the item's other parameters were known. `weights` are as above. */
+/* Of a location, if the item's other parameters were known. */
 static double
 variance_alone(const IrtPooling *pooling, const IrtItem *item, const IrtTerm *term,
-			   const Cells *cells, const double *rows, const double *weights)
+			   const double *of_cells)
 {
-	double rates[IRT_MAX_ITEM_PARAMETERS], precision = 1 / directed_variance(pooling, term);
+	const int n = irt_item_n_parameters(item);
+	double rates[IRT_MAX_ITEM_PARAMETERS];
 
-	for (size_t i = 0; i < cells->n_parameters; i++)
-		rates[i] = irt_item_shift_rate(item, (int) i) / irt_link_steepness(item->link);
-	for (size_t c = 0; c < cells->n; c++)
-	{
-		const double change = irt_dot(rows + c * cells->width, rates, cells->n_parameters);
-
-		precision += weights[c] * change * change;
-	}
-	return 1 / precision;
+	for (int i = 0; i < n; i++)
+		rates[i] = irt_item_shift_rate(item, i) / irt_link_steepness(item->link);
+	return 1 /
+		   (1 / directed_variance(pooling, term) + irt_quadratic_form(of_cells, rates, (size_t) n));
 }
 
 /* Of a term's residual. */
@@ -452,7 +475,7 @@ posterior_variance(const IrtPooling *pooling, int e, const IrtTerm *term, const 
 /* Notes what the answers tell of an item's slopes and location, given their takers' errors. */
 static void
 measure_terms(const IrtPooling *pooling, int e, const Takers *takers, const IrtOwnRoot *root,
-			  const Cells *cells, const double *rows, const double *weights, double n_answers)
+			  const double *of_cells, double n_answers)
 {
 	const IrtItem *item = &pooling->model->group_items[e].item;
 
@@ -464,7 +487,7 @@ measure_terms(const IrtPooling *pooling, int e, const Takers *takers, const IrtO
 
 			if (term->kind == IRT_TERM_LOCATION && variance > NEARLY_NORMAL)
 			{
-				const double alone = variance_alone(pooling, item, term, cells, rows, weights);
+				const double alone = variance_alone(pooling, item, term, of_cells);
 
 				variance +=
 					integrate_location(pooling, item, takers, n_answers, alone, term) - alone;
@@ -486,22 +509,23 @@ irt_item_skew(const IrtPooling *pooling, int e, double n_answers, const double *
 	IrtHost *host = pooling->host;
 	const IrtItem *item = &pooling->model->group_items[e].item;
 	Takers takers;
+	Cells cells;
 
 	if (irt_item_n_shape(item) > MOST_SHAPE ||
 		!find_takers(pooling->model, e, of_answers, reliability, &takers))
 		return false;
 
-	const Cells cells = new_cells(host, pooling->model, item, &takers);
+	start_cells(host, pooling->model, item, &takers, &cells);
+
 	const size_t n = cells.n_parameters, size = cells.n * cells.width;
-	double *rows = IRT_NEW_RAW(host, double, 2 * size + cells.n), *stepped = rows + size;
-	double *weights = stepped + size;
+	IrtLanes *rows = IRT_NEW_RAW(host, IrtLanes, 2 * size + cells.n), *stepped = rows + size;
+	IrtLanes *weights = stepped + size;
+	double *of_cells = IRT_NEW_RAW(host, double, (n + IRT_N_MOVES) * n);
 
 	evaluate_cells(&cells, &takers, item, rows);
-	for (size_t c = 0; c < cells.n; c++)
-		weights[c] = n_answers * takers.shares[c % N_TAKERS] /
-					 (rows[(c + 1) * cells.width - 1] + LEAST_PROBABILITY);
+	weigh_cells(&cells, rows, n_answers, weights, of_cells);
 
-	const IrtOwnRoot root = posterior_root(pooling, e, &cells, rows, weights);
+	const IrtOwnRoot root = posterior_root(pooling, e, n, of_cells);
 
 	if (!root.definite)
 		return false;
@@ -525,11 +549,10 @@ irt_item_skew(const IrtPooling *pooling, int e, double n_answers, const double *
 	const double share = share_of_skew(pooling, item, &takers, irt_dot(shift, skew, n));
 
 	/* What the answers would take up of that shift. */
-	for (size_t c = 0; c < cells.n; c++)
-		irt_add_scaled(skew, -weights[c] * irt_dot(rows + c * cells.width, shift, n),
-					   rows + c * cells.width, cells.width - 1);
+	for (size_t i = 0; i < n + IRT_N_MOVES; i++)
+		skew[i] -= irt_dot(of_cells + i * n, shift, n);
 	pull_centres(pooling, e, shift, share, skew, pulls);
-	measure_terms(pooling, e, &takers, &root, &cells, rows, weights, n_answers);
+	measure_terms(pooling, e, &takers, &root, of_cells, n_answers);
 	for (size_t i = 0; i < cells.width - 1; i++)
 		gradient[i] = share * skew[i];
 	if (irt_family_restriction(item->family, IRT_GUESSING) == IRT_SHARED)
