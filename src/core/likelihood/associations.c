@@ -31,7 +31,7 @@ irt_main_factors(IrtHost *host, const IrtModel *model)
 
 /* Adds the total of some categories' scores to each of them. */
 IRT_VECTORIZED static void
-add_total(const IrtPass *pass, const int *categories, int n, double weight)
+add_total(const IrtPass *pass, const uint32_t *categories, int n, double weight)
 {
 	const size_t n_tiles = (size_t) pass->request->n_scores / IRT_LANES;
 	const IrtLanes *scores = (const IrtLanes *) pass->request->scores;
@@ -59,7 +59,7 @@ add_total(const IrtPass *pass, const int *categories, int n, double weight)
 }
 
 static void
-add_levels(const IrtPass *pass, const int *categories, int n, double weight)
+add_levels(const IrtPass *pass, const uint32_t *categories, int n, double weight)
 {
 	const IrtLanes *scores = (const IrtLanes *) pass->request->scores;
 	double linear = 0, precision = 0;
@@ -69,7 +69,7 @@ add_levels(const IrtPass *pass, const int *categories, int n, double weight)
 		linear += scores[categories[i]][IRT_LEVEL_LINEAR];
 		precision += scores[categories[i]][IRT_LEVEL_PRECISION];
 	}
-	for (const int *k = categories; k < categories + n; k++)
+	for (const uint32_t *k = categories; k < categories + n; k++)
 	{
 		const double variance = 1 / (1 + fabs(precision - scores[*k][IRT_LEVEL_PRECISION]));
 		const double mean = variance * (linear - scores[*k][IRT_LEVEL_LINEAR]);
@@ -82,6 +82,53 @@ add_levels(const IrtPass *pass, const int *categories, int n, double weight)
 	}
 }
 
+/* Where a cell of the data leads. Its factor is -1 if the model has no such category. */
+typedef struct Route
+{
+	uint32_t category;
+	int factor;
+} Route;
+
+static void
+route_cells(const IrtAnswer *by_cell, int n_cells, const int *first, const int *factors,
+			Route *routes)
+{
+	for (int cell = 0; cell < n_cells; cell++)
+	{
+		const int e = by_cell[cell].group_item;
+
+		routes[cell] = e < 0 ? (Route){.factor = -1}
+							 : (Route){(uint32_t) (first[e] + by_cell[cell].category), factors[e]};
+	}
+}
+
+/* One person's categories on one factor. */
+typedef struct Choices
+{
+	uint32_t *categories;
+	int n;
+	double weight;
+} Choices;
+
+IRT_INLINE void
+prefetch_choices(const IrtPass *pass, const Choices *choices)
+{
+	const size_t width = (size_t) pass->request->n_scores, n = (size_t) choices->n;
+
+	irt_prefetch_rows(pass->request->scores, width, choices->categories, n);
+	irt_prefetch_rows(pass->stats->totals, width, choices->categories, n);
+	irt_prefetch_rows(pass->stats->squares, 1, choices->categories, n);
+	irt_prefetch_rows(pass->stats->choices, 1, choices->categories, n);
+}
+
+static void
+add_choices(const IrtPass *pass, const Choices *choices)
+{
+	(pass->request->question == IRT_ASK_LEVELS ? add_levels : add_total)(
+		pass, choices->categories, choices->n, choices->weight);
+}
+
+/* Each person waits until the next one's rows have been asked for. */
 void
 irt_pass_associations(const IrtPass *pass)
 {
@@ -89,27 +136,43 @@ irt_pass_associations(const IrtPass *pass)
 	const IrtModel *model = pass->request->model;
 	const IrtData *data = pass->binding->data;
 	const int *first = irt_first_categories(host, model), *factors = irt_main_factors(host, model);
+	/* A complete design reads the rows in order, which the processor foresees. */
+	const bool prefetches =
+		(size_t) first[model->n_group_items] * pass->request->n_scores > IRT_CACHED_VALUES &&
+		data->n_responses < data->n_persons * data->n_items;
 	int *cells = IRT_NEW_RAW(host, int, data->n_items);
-	IrtAnswer *answers = IRT_NEW_RAW(host, IrtAnswer, data->n_items);
+	Route *routes = IRT_NEW_RAW(host, Route, data->n_cells);
+	Choices waiting = {IRT_NEW_RAW(host, uint32_t, data->n_items)};
+	uint32_t *categories = IRT_NEW_RAW(host, uint32_t, data->n_items);
 
 	for (int g = 0; g < data->n_groups; g++)
+	{
+		const IrtAnswer *by_cell = pass->binding->answers[g];
+
+		if (g == 0 || by_cell != pass->binding->answers[g - 1])
+			route_cells(by_cell, data->n_cells, first, factors, routes);
 		for (int p = data->first_pattern[g], end = irt_pass_end(pass, g); p < end; p++)
 		{
-			const int n_answers = irt_binding_answers(pass->binding, g, p, cells, answers);
+			const int n_cells = irt_data_cells(data, p, cells);
 
 			if (p % PATTERNS_PER_POLL == 0)
 				host->poll(host);
 			for (int f = 0; f < model->n_factors; f++)
 			{
-				int n = 0;
+				Choices next = {categories, 0, irt_data_weight(data, p)};
 
-				for (int i = 0; i < n_answers; i++)
+				for (int i = 0; i < n_cells; i++)
 				{
-					cells[n] = first[answers[i].group_item] + answers[i].category;
-					n += factors[answers[i].group_item] == f;
+					categories[next.n] = routes[cells[i]].category;
+					next.n += routes[cells[i]].factor == f;
 				}
-				(pass->request->question == IRT_ASK_LEVELS ? add_levels : add_total)(
-					pass, cells, n, irt_data_weight(data, p));
+				if (prefetches)
+					prefetch_choices(pass, &next);
+				add_choices(pass, &waiting);
+				categories = waiting.categories;
+				waiting = next;
 			}
 		}
+	}
+	add_choices(pass, &waiting);
 }

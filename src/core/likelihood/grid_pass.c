@@ -245,16 +245,27 @@ static void
 sum_logs(const Work *work, int first, const uint32_t *starts, int n)
 {
 	Slot *slot = work->slot;
-	const double *table = has_table(work) ? slot->table : work->grid->log_p;
+	const IrtGrid *grid = work->grid;
+	const double *table = has_table(work) ? slot->table : grid->log_p;
+	const uint32_t *rows = work->block->rows;
+	/* Where a grid has centres, a person reads only a part of each row. */
+	const bool prefetches = grid->n_centre_tiles == 0 && grid->n_specifics == 0 &&
+							work->item_blocks->n_members * grid->width > IRT_CACHED_VALUES / 2;
 
 	for (int i = 0; i < n; i++)
 	{
+		if (prefetches && first + i + 2 < work->end)
+			irt_prefetch_rows(table, grid->width, rows + starts[i + 2],
+							  starts[i + 3] - starts[i + 2]);
+		if (prefetches && work->job->counting)
+			irt_prefetch_rows(has_table(work) ? slot->counts : slot->item_counts, grid->width,
+							  rows + starts[i], starts[i + 1] - starts[i]);
 		if (work->job->model->n_covariates > 0)
 			set_prior(work, first + i);
-		irt_grid_posterior_begin(work->grid, slot->prior, table, work->block->rows + starts[i],
+		irt_grid_posterior_begin(grid, slot->prior, table, rows + starts[i],
 								 (int) (starts[i + 1] - starts[i]), &slot->posteriors[i]);
 	}
-	irt_grid_posteriors_finish(work->grid, slot->posteriors, n);
+	irt_grid_posteriors_finish(grid, slot->posteriors, n);
 }
 
 /* Adds the outer products of the patterns' scores to the lower triangle. */

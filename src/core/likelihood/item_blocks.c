@@ -22,8 +22,7 @@
 #define READS_PER_COPY 4
 #define WORK_PER_OVERHEAD 20
 
-/* Counts of more values than this are not in the cache, and take so many times as long to move. */
-#define CACHED_VALUES 2.5e5
+/* Counts that are not in the cache take so many times as long to move. */
 #define UNCACHED_COST 8
 
 #define MOST_ITEM_BLOCK_ROWS 128 /* seven binary items */
@@ -215,7 +214,7 @@ count_blocks(const Blocker *blocker, int group)
 	/* Every block builds and distributes the table anew, and repeats the commonest subpatterns. */
 	const double overhead =
 		(4.0 * item_blocks->n_rows + 4.0 * item_blocks->n_members) * blocker->nodes / IRT_LANES *
-		(item_blocks->n_members * blocker->nodes > CACHED_VALUES ? UNCACHED_COST : 1);
+		(item_blocks->n_members * blocker->nodes > IRT_CACHED_VALUES ? UNCACHED_COST : 1);
 	const double wanted =
 		blocker->n_specifics > 0 ? INFINITY : fmax(BLOCK_WORK, WORK_PER_OVERHEAD * overhead);
 	const double each = fmin(wanted, fmax(MOST_BLOCK_WORK, overhead));

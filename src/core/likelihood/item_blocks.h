@@ -12,6 +12,9 @@
 #include "core/integrate/quadrature.h"
 #include "core/model/binding.h"
 
+/* A table of more values than this is not in the cache. */
+#define IRT_CACHED_VALUES 250000
+
 /* A member is one digit of its item block's row number. The first member is the lowest digit. */
 typedef struct IrtMember
 {

@@ -34,6 +34,16 @@ irt_pass_covariates(const IrtPass *pass, int pattern)
 	return data->covariates ? data->covariates + (size_t) pattern * data->n_covariates : NULL;
 }
 
+/* Has some rows of a table that is not in the cache fetched, while the person before is worked on.
+ */
+IRT_INLINE void
+irt_prefetch_rows(const double *table, size_t width, const uint32_t *rows, size_t n)
+{
+	for (size_t r = 0; r < n; r++)
+		for (size_t q = 0; q < width; q += IRT_LANES)
+			__builtin_prefetch(table + rows[r] * width + q, 0, 2);
+}
+
 /* For IRT_ASK_LOGLIK and IRT_ASK_GRADIENT: the passes of each method of quadrature. */
 void irt_pass_on_grid(const IrtPass *pass);
 void irt_pass_by_sampling(const IrtPass *pass);

@@ -58,16 +58,20 @@ bind_cells(IrtHost *host, IrtBinding *binding, int data_group, bool by_group)
 
 	host->poll(host);
 	binding->answers[data_group] = answers;
-	for (int cell = 0; cell < data->n_cells; cell++)
+	for (int cell = 0, item = -1; cell < data->n_cells; cell++)
 	{
 		const IrtKey key = data->items[data->cell_item[cell]];
 
+		/* Both lists are in order, and mostly the same. */
+		if (cell == 0 || data->cell_item[cell] != data->cell_item[cell - 1])
+			item = item + 1 < model->n_items && irt_key_equal(model->keys[item + 1], key)
+					   ? item + 1
+					   : irt_key_find(model->keys, model->n_items, key);
 		answers[cell] = (IrtAnswer){.group_item = -1};
 		if ((!used || used[cell]) &&
-			!irt_bind_answer(host, model, key, irt_key_find(model->keys, model->n_items, key),
-							 binding->groups[data_group], data->values[cell],
-							 "Collect only answers that the model has parameters for.",
-							 &answers[cell]))
+			!irt_bind_answer(
+				host, model, key, item, binding->groups[data_group], data->values[cell],
+				"Collect only answers that the model has parameters for.", &answers[cell]))
 			return false;
 	}
 	return true;
