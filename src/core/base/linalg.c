@@ -104,7 +104,7 @@ irt_cholesky_small(double *a, int n)
 			definite &= i > j || (rest > 0 && isfinite(rest));
 			a[j * n + i] = 0;
 			a[i * n + j] =
-				i > j ? rest / a[j * n + j] : sqrt(fmax(rest, SMALLEST_PIVOT * fabs(given)));
+				i > j ? rest / a[j * n + j] : sqrt(IRT_MAX(rest, SMALLEST_PIVOT * fabs(given)));
 		}
 	return definite;
 }
@@ -151,6 +151,35 @@ irt_cholesky_log_determinant(const double *factor, int n)
 	return sum;
 }
 
+/* From L to the lower triangle of the inverse of L L', in place, by way of the inverse of L. */
+static void
+invert_small_factor(double *a, int n)
+{
+	for (int i = 0; i < n; i++)
+	{
+		const double reciprocal = 1 / a[i * n + i];
+
+		for (int j = 0; j < i; j++)
+		{
+			double sum = 0;
+
+			for (int k = j; k < i; k++)
+				sum -= a[i * n + k] * a[k * n + j];
+			a[i * n + j] = sum * reciprocal;
+		}
+		a[i * n + i] = reciprocal;
+	}
+	for (int i = 0; i < n; i++)
+		for (int j = 0; j <= i; j++)
+		{
+			double sum = 0;
+
+			for (int k = i; k < n; k++)
+				sum += a[k * n + i] * a[k * n + j];
+			a[i * n + j] = sum;
+		}
+}
+
 bool
 irt_invert(double *a, int n)
 {
@@ -159,14 +188,7 @@ irt_invert(double *a, int n)
 	if (!irt_cholesky(a, n))
 		return false;
 	if (n <= SMALL)
-	{
-		double factor[SMALL * SMALL];
-
-		memcpy(factor, a, sizeof(double) * n * n);
-		for (int i = 0; i < n * n; i++)
-			a[i] = i % (n + 1) == 0;
-		irt_cholesky_solve(factor, n, a, n);
-	}
+		invert_small_factor(a, n);
 	else
 		dpotri_("U", &n, a, &n, &info, 1);
 	irt_symmetrize(a, n);
@@ -266,6 +288,20 @@ irt_multiply(int m, int n, int k, double alpha, const double *a, bool transpose_
 
 	if (m == 0 || n == 0)
 		return;
+	if (n <= IRT_FEW_VALUES && m <= SMALL && k <= SMALL)
+	{
+		for (int i = 0; i < m; i++)
+			for (int j = 0; j < n; j++)
+			{
+				double sum = 0;
+
+				for (int l = 0; l < k; l++)
+					sum += a[transpose_a ? l * m + i : i * k + l] *
+						   b[transpose_b ? j * k + l : l * n + j];
+				c[i * n + j] = alpha * sum + (beta == 0 ? 0 : beta * c[i * n + j]);
+			}
+		return;
+	}
 	if (m <= SMALL && n <= SMALL && k <= SMALL)
 	{
 		double turned[SMALL * SMALL];
