@@ -17,6 +17,7 @@
 typedef struct Slot
 {
 	double *table;                /* the block's rows of log-probabilities */
+	const IrtItemBlocks *built;   /* whose rows it holds, or NULL */
 	double *counts;               /* the posteriors gathered in those rows */
 	double *item_counts;          /* laid out as the grid's log_p; zero between blocks */
 	IrtProbabilityTable products; /* the same table, if the block may use it so */
@@ -53,8 +54,9 @@ typedef struct Work
 	const IrtPatternBlock *block;
 	const IrtItemBlocks *item_blocks;
 	Slot *slot;
-	int group; /* of the model */
-	int end;   /* of the patterns */
+	double *item_counts; /* the slot's, but the first block counts straight into the sum */
+	int group;           /* of the model */
+	int end;             /* of the patterns */
 } Work;
 
 static Work
@@ -69,6 +71,7 @@ work_on(const GridPass *job, int index, int slot)
 		.block = block,
 		.item_blocks = &pass->blocked->groups[block->group],
 		.slot = &job->slots[slot],
+		.item_counts = index == 0 ? job->item_counts : job->slots[slot].item_counts,
 		.group = pass->binding->groups[block->group],
 		.end = IRT_MIN(block->first_pattern + block->n_patterns, irt_pass_end(pass, block->group))};
 }
@@ -128,8 +131,8 @@ distribute_item_blocks(const Work *work)
 
 		for (int k = 0; k < grid->model->group_items[member->group_item].item.n_categories; k++)
 		{
-			IrtLanes *own = (IrtLanes *) work->slot->item_counts +
-							irt_grid_row(grid, member->group_item, k) * width;
+			IrtLanes *own =
+				(IrtLanes *) work->item_counts + irt_grid_row(grid, member->group_item, k) * width;
 			const IrtLanes *in = rows + (size_t) (k + member->skips) * member->stride * width;
 
 			for (size_t r = 0; r < member->stride; r++)
@@ -204,7 +207,7 @@ distribute_subpattern(const Work *work, int index, IrtMoments moments)
 	for (int c = 0; c < model->n_covariates; c++)
 		moments.covariates[f * model->n_covariates + c] += first * covariates[c];
 	for (int i = 0; i < subpattern->n_answers; i++)
-		irt_add_scaled(slot->item_counts + slot->item_rows[i] * width, 1, slot->conditional,
+		irt_add_scaled(work->item_counts + slot->item_rows[i] * width, 1, slot->conditional,
 					   specific->n_nodes * width);
 }
 
@@ -258,7 +261,7 @@ sum_logs(const Work *work, int first, const uint32_t *starts, int n)
 			irt_prefetch_rows(table, grid->width, rows + starts[i + 2],
 							  starts[i + 3] - starts[i + 2]);
 		if (prefetches && work->job->counting)
-			irt_prefetch_rows(has_table(work) ? slot->counts : slot->item_counts, grid->width,
+			irt_prefetch_rows(has_table(work) ? slot->counts : work->item_counts, grid->width,
 							  rows + starts[i], starts[i + 1] - starts[i]);
 		if (work->job->model->n_covariates > 0)
 			set_prior(work, first + i);
@@ -311,7 +314,7 @@ visit_patterns(const Work *work, int first, int n, IrtMoments moments)
 				   *rows = work->block->rows;
 	const bool regressed = work->job->model->n_covariates > 0;
 	Slot *slot = work->slot;
-	double *counts = has_table(work) ? slot->counts : slot->item_counts;
+	double *counts = has_table(work) ? slot->counts : work->item_counts;
 
 	if (!has_products(work) ||
 		!irt_products_posteriors(work->grid, &slot->products, rows, starts, slot->posteriors, n))
@@ -376,7 +379,7 @@ visit_together(const Work *work, int first, int n, IrtMoments moments)
 	}
 	if (work->job->counting)
 		irt_grid_add_counts_together(work->grid, slot->posteriors, weights, n, slot->total,
-									 has_table(work) ? slot->counts : slot->item_counts,
+									 has_table(work) ? slot->counts : work->item_counts,
 									 work->block->rows, starts);
 }
 
@@ -456,8 +459,9 @@ run_block(void *argument, int index, int slot_index)
 	Slot *slot = work.slot;
 	const IrtMoments moments = irt_moments(model, slot->moments, 0);
 
-	if (has_table(&work))
+	if (has_table(&work) && slot->built != work.item_blocks)
 		build_item_blocks(&work);
+	slot->built = work.item_blocks;
 	for (int s = 0; s < work.block->n_subpatterns; s++)
 		integrate_subpattern(&work, s);
 	if (work.job->counting)
@@ -491,8 +495,8 @@ move_counts(const Work *work, int group_item)
 	const size_t start = grid->first_row[group_item] * grid->width;
 	const size_t n = grid->first_row[group_item + 1] * grid->width - start;
 
-	irt_add_scaled(work->job->item_counts + start, 1, work->slot->item_counts + start, n);
-	memset(work->slot->item_counts + start, 0, n * sizeof(double));
+	irt_add_scaled(work->job->item_counts + start, 1, work->item_counts + start, n);
+	memset(work->item_counts + start, 0, n * sizeof(double));
 }
 
 static void
@@ -507,7 +511,7 @@ reduce_block(void *argument, int index, int slot)
 		return;
 	irt_add_scaled(irt_moments(model, stats->moments, work.group).n, 1, work.slot->moments,
 				   irt_moments_size(model));
-	if (work.slot->item_counts == work.job->item_counts)
+	if (work.item_counts == work.job->item_counts)
 		return;
 	for (int m = 0; m < work.item_blocks->n_members; m++)
 		move_counts(&work, work.item_blocks->members[m].group_item);
@@ -517,7 +521,7 @@ reduce_block(void *argument, int index, int slot)
 }
 
 static Slot
-new_slot(const GridPass *job, bool alone)
+new_slot(const GridPass *job, bool first_only)
 {
 	IrtHost *host = job->pass->host;
 	const IrtGrid *grid = job->grid;
@@ -526,7 +530,7 @@ new_slot(const GridPass *job, bool alone)
 
 	Slot slot = {.table = IRT_NEW_RAW(host, double, n_table),
 				 .counts = IRT_NEW_RAW(host, double, job->counting ? n_table : 0),
-				 .item_counts = alone ? job->item_counts : IRT_NEW(host, double, n_counts),
+				 .item_counts = IRT_NEW(host, double, first_only ? 0 : n_counts),
 				 .prior = IRT_NEW_RAW(host, double, width),
 				 .total = IRT_NEW_RAW(host, double, width),
 				 .conditional = IRT_NEW_RAW(host, double, (grid->most_depth + 1) * width),
@@ -582,7 +586,7 @@ irt_pass_on_grid(const IrtPass *pass)
 
 	job.slots = IRT_NEW(host, Slot, n_slots);
 	for (int s = 0; s < n_slots; s++)
-		job.slots[s] = new_slot(&job, n_blocks == 1);
+		job.slots[s] = new_slot(&job, s == 0 && n_blocks == n_slots);
 	irt_parallel(host, n_blocks, run_block, reduce_block, &job);
 	if (job.counting)
 		irt_pass_derive_on_grid(pass, grid, job.item_counts);

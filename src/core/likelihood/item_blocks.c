@@ -23,7 +23,7 @@
 #define WORK_PER_OVERHEAD 20
 
 /* Counts that are not in the cache take so many times as long to move. */
-#define UNCACHED_COST 8
+#define UNCACHED_COST 16
 
 #define MOST_ITEM_BLOCK_ROWS 128 /* seven binary items */
 #define MOST_TABLE_VALUES 4e6    /* 32 MB for each thread */
