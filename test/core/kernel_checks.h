@@ -82,6 +82,22 @@ check_sums(const IrtItem *item, double eta)
 }
 
 static void
+check_unlogged(const IrtItem *item, double eta)
+{
+	const Values at = values_at(item, eta);
+	Values v = {0};
+
+	irt_item_evaluate_unlogged(item, &eta, 1, &(IrtItemValues){1, v.log_p, v.first, NULL, v.shape});
+	for (int k = 0; k < item->n_categories; k++)
+	{
+		CHECK_NEAR(v.log_p[k], exp(at.log_p[k]), 1e-12 * v.log_p[k] + 1e-300);
+		CHECK_NEAR(v.first[k], at.first[k], 1e-14 * fabs(at.first[k]));
+	}
+	for (int s = 0; s < item->n_categories * irt_item_n_shape(item); s++)
+		CHECK_NEAR(v.shape[s], at.shape[s], 1e-14 * fabs(at.shape[s]));
+}
+
+static void
 check_new_scale(IrtHost *host, const IrtItem *item)
 {
 	const double scale = -1.7, shift = 0.4, theta = 0.9, old_theta = scale * theta + shift;
@@ -151,6 +167,7 @@ check_item(IrtHost *host, const IrtFamily *family, IrtLink link, int n_categorie
 	for (size_t i = 0; i < sizeof moderate / sizeof *moderate; i++)
 	{
 		check_sums(&item, moderate[i]);
+		check_unlogged(&item, moderate[i]);
 		/* Where a 3PL item is all but sure, the other answer's chance is below any step. */
 		if (irt_family_is_concave(family) || fabs(moderate[i]) < 10)
 			check_derivatives(&item, moderate[i]);
@@ -158,7 +175,9 @@ check_item(IrtHost *host, const IrtFamily *family, IrtLink link, int n_categorie
 	for (size_t i = 0; i < sizeof extreme / sizeof *extreme; i++)
 	{
 		check_sums(&item, extreme[i]);
+		check_unlogged(&item, extreme[i]);
 		check_sums(&item, -extreme[i]);
+		check_unlogged(&item, -extreme[i]);
 	}
 	check_new_scale(host, &item);
 	check_layout(&item);

@@ -92,9 +92,47 @@ check_design(const Design *design)
 	irt_release(&host, NULL);
 }
 
+/* Blocks of mixed sizes, released to random marks, stay aligned and keep what was put in them. */
+static void
+check_stack(void)
+{
+	enum
+	{
+		MOST_BLOCKS = 3000
+	};
+	static unsigned char *blocks[MOST_BLOCKS];
+	static size_t sizes[MOST_BLOCKS];
+	static IrtMark marks[MOST_BLOCKS];
+	IrtHost host = test_host();
+	IrtRandom random = irt_random_seed(1);
+	int n = 0, n_faults = 0;
+
+	for (int round = 0; round < 2000; round++)
+	{
+		const double reach = irt_random_uniform(&random);
+
+		for (int more = (int) (200 * irt_random_uniform(&random)); more-- > 0 && n < MOST_BLOCKS;
+			 n++)
+		{
+			sizes[n] = (size_t) exp(8 * irt_random_uniform(&random)) - 1;
+			marks[n] = irt_mark(&host);
+			blocks[n] = memset(irt_alloc_raw(&host, sizes[n], 1), n % 251, sizes[n]);
+			n_faults += (uintptr_t) blocks[n] % (sizes[n] >= 32 ? 64 : 16) != 0;
+		}
+		for (int fewer = (int) (190 * reach); fewer-- > 0 && n > 0; irt_release(&host, marks[n]))
+			for (size_t i = sizes[--n]; i-- > 0;)
+				n_faults += blocks[n][i] != n % 251;
+	}
+	CHECK(n_faults == 0);
+	CHECK(blocks[MOST_BLOCKS - 1] != NULL);
+	irt_release(&host, NULL);
+	CHECK(host.used == 0);
+}
+
 int
 main(void)
 {
+	check_stack();
 	check_design(&(Design){"2pl", IRT_LOGIT, 2, 200, 500, 1, .weighted = true});
 	check_design(&(Design){"grm", IRT_LOGIT, 5, 60, 500, 1, .varied = true});
 	check_design(&(Design){"gpcm", IRT_LOGIT, 5, 620, 60, 1});
