@@ -1,27 +1,28 @@
 /*
  * Given theta the items are independent, so the mean of a product of two moments is the product of
  * their means, plus a term for each item that they share, plus one if they share both. Each of the
- * first two is a sum of outer products over nodes, which BLAS does.
+ * first two is a sum of outer products over nodes.
  */
 #include "core/checking/model_fit/implied.h"
 
 #include <math.h>
 
+#include "core/base/gram.h"
 #include "core/base/linalg.h"
 #include "core/base/vector.h"
 #include "core/integrate/quadrature.h"
 #include "core/latent/nodes.h"
 #include "core/latent/statistics.h"
 
-#define NODES_PER_PART 128
+#define NODES_PER_PART 384
 
 /* An item at some nodes. Each array has rows over them. */
 typedef struct Curves
 {
 	double *p;     /* by category */
-	double *first; /* as in IrtItemValues */
-	double *shape;
 	double *means; /* by feature */
+	double *first; /* their derivatives in eta */
+	double *shape; /* and in each shape parameter */
 } Curves;
 
 typedef struct Part
@@ -31,30 +32,56 @@ typedef struct Part
 	const IrtParameterMap *map;
 	const IrtImplied *implied;
 	IrtNodes nodes;
-	Curves *curves; /* by item */
+	const IrtFeatures *items; /* with only the features that some moment holds */
+	Curves *curves;           /* by item */
 	double *ones;
 } Part;
+
+IRT_VECTORIZED static void
+multiply_rows(double *product, const double *x, const double *y, size_t n)
+{
+	IRT_SIMD
+	for (size_t q = 0; q < n; q++)
+		product[q] = x[q] * y[q];
+}
+
+/* From a row for each category to one for each feature. */
+static void
+sum_categories(const IrtFeatures *features, const double *rows, size_t width, double *sums)
+{
+	irt_multiply(features->n, (int) width, features->item->n_categories, 1, features->values, false,
+				 rows, false, 0, sums);
+}
 
 static Curves
 evaluate(IrtHost *host, const IrtFeatures *features, const IrtNodes *nodes, bool derivatives)
 {
 	const IrtItem *item = features->item;
-	const size_t n = (size_t) nodes->n, size = item->n_categories * n;
-	const Curves curves = {
-		.p = IRT_NEW_RAW(host, double, size),
-		.first = derivatives ? IRT_NEW_RAW(host, double, size) : NULL,
-		.shape = derivatives ? IRT_NEW(host, double, size *irt_item_n_shape(item)) : NULL,
-		.means = IRT_NEW_RAW(host, double, features->n *n)};
+	const size_t n = (size_t) nodes->n, n_categories = (size_t) item->n_categories;
+	const size_t n_shape = derivatives ? (size_t) irt_item_n_shape(item) : 0;
+	const Curves curves = {IRT_NEW_RAW(host, double, n_categories *n),
+						   IRT_NEW_RAW(host, double, features->n *n),
+						   IRT_NEW_RAW(host, double, features->n *n),
+						   IRT_NEW_RAW(host, double, features->n *n_shape *n)};
+	const IrtMark mark = irt_mark(host);
+	const IrtItemValues at = {
+		n, curves.p, derivatives ? IRT_NEW_RAW(host, double, n_categories *n) : NULL,
+		.shape = derivatives ? IRT_NEW(host, double, n_categories *n_shape *n) : NULL};
 	double etas[NODES_PER_PART];
 
 	irt_nodes_etas(nodes, item, etas);
-	irt_item_evaluate(
-		item, etas, nodes->n,
-		&(IrtItemValues){
-			.stride = n, .log_p = curves.p, .first = curves.first, .shape = curves.shape});
-	irt_exp(curves.p, size);
-	irt_multiply(features->n, nodes->n, item->n_categories, 1, features->values, false, curves.p,
-				 false, 0, curves.means);
+	irt_item_evaluate(item, etas, nodes->n, &at);
+	irt_exp(curves.p, n_categories * n);
+	sum_categories(features, curves.p, n, curves.means);
+	if (derivatives)
+	{
+		multiply_rows(at.first, at.first, curves.p, n_categories * n);
+		for (size_t row = 0; row < n_categories * n_shape; row++)
+			multiply_rows(at.shape + row * n, at.shape + row * n, curves.p + row / n_shape * n, n);
+		sum_categories(features, at.first, n, curves.first);
+		sum_categories(features, at.shape, n_shape * n, curves.shape);
+	}
+	irt_release(host, mark);
 	return curves;
 }
 
@@ -68,189 +95,257 @@ side_means(const Part *part, const IrtMoment *moment, int side)
 		   (size_t) moment->features[side] * part->nodes.n;
 }
 
-/*
- * The chain rule. `scores` has a row for each of the n full parameters that are not fixed, whose
- * product with `rows` is its derivative of these moments (NULL for all, in order).
+/* Rows over the nodes, by free parameter. Their products with a moment's row are its derivatives.
  */
-static void
-add_derivatives(IrtHost *host, const Part *part, const IrtMapRow *map_rows, int n,
-				const double *scores, int depth, const double *rows, const int *moments,
-				int n_moments)
+typedef struct Scores
 {
-	double *derivatives = IRT_NEW_RAW(host, double, (size_t) n *n_moments);
+	size_t width;
+	int n;
+	int *free;
+	double *rows;
+} Scores;
 
-	irt_multiply(n, n_moments, depth, 1, scores, false, rows, false, 0, derivatives);
-	for (const IrtMapRow *map_row = map_rows; n > 0; map_row++)
+static Scores
+scores_new(IrtHost *host, const IrtMapRow *map_rows, int n_full, size_t width)
+{
+	size_t n_terms = 0;
+
+	for (int i = 0; i < n_full; i++)
+		n_terms += map_rows[i].n;
+	return (Scores){width, 0, IRT_NEW_RAW(host, int, n_terms),
+					IRT_NEW_RAW(host, double, n_terms *width)};
+}
+
+/* The chain rule, for one full parameter's row. */
+static void
+add_score(Scores *scores, const IrtMapRow *map_row, const double *row)
+{
+	for (int t = 0; t < map_row->n; t++)
 	{
-		if (map_row->n == 0)
-			continue;
-		for (int t = 0; t < map_row->n; t++)
-		{
-			double *row = part->implied->jacobian +
-						  (size_t) part->implied->row_of[map_row->free[t]] * part->list->n;
+		int place = 0;
 
-			for (int a = 0; a < n_moments; a++)
-				row[moments ? moments[a] : a] += map_row->weight[t] * derivatives[a];
+		while (place < scores->n && scores->free[place] != map_row->free[t])
+			place++;
+
+		double *sum = scores->rows + place * scores->width;
+
+		if (place == scores->n)
+		{
+			scores->free[scores->n++] = map_row->free[t];
+			memset(sum, 0, scores->width * sizeof(double));
 		}
-		derivatives += n_moments;
-		n--;
+		irt_add_scaled(sum, map_row->weight[t], row, scores->width);
+	}
+}
+
+/* `moments` is NULL for all, in order. */
+static void
+add_derivatives(IrtHost *host, const Part *part, const Scores *scores, const double *rows,
+				const int *moments, int n_moments)
+{
+	double *derivatives = IRT_NEW_RAW(host, double, (size_t) scores->n *n_moments);
+
+	irt_multiply(scores->n, n_moments, (int) scores->width, 1, scores->rows, false, rows, true, 0,
+				 derivatives);
+	for (int i = 0; i < scores->n; i++, derivatives += n_moments)
+	{
+		double *row = part->implied->jacobian +
+					  (size_t) part->implied->row_of[scores->free[i]] * part->list->n;
+
+		for (int a = 0; a < n_moments; a++)
+			row[moments ? moments[a] : a] += derivatives[a];
 	}
 }
 
 /* A moment's derivative in a latent parameter is its covariance with that parameter's score. */
 static void
-add_latent_derivatives(IrtHost *host, const Part *part, const double *rows)
+add_latent_derivatives(IrtHost *host, const Part *part, const double *roots, const double *rows,
+					   size_t width)
 {
 	const IrtModel *model = part->answers->cohort->model;
 	const int group = part->answers->group, size = irt_group_size(model), n_nodes = part->nodes.n;
 	const IrtMapRow *map_rows = irt_latent_rows(part->map, model) + (size_t) group * size;
 	const IrtLatentScores all = irt_latent_scores_new(host, model, group, &part->nodes);
-	double *scores = IRT_NEW_RAW(host, double, (size_t) size *n_nodes);
-	int n = 0;
+	Scores scores = scores_new(host, map_rows, size, width);
+	double row[NODES_PER_PART] = {0};
 
 	for (int i = 0; i < size; i++)
 	{
-		if (map_rows[i].n == 0)
-			continue;
-		for (int q = 0; q < n_nodes; q++)
-			scores[n * n_nodes + q] = sqrt(part->nodes.weights[q]) * irt_latent_score(&all, q, i);
-		n++;
+		for (int q = 0; map_rows[i].n > 0 && q < n_nodes; q++)
+			row[q] = roots[q] * irt_latent_score(&all, q, i);
+		add_score(&scores, &map_rows[i], row);
 	}
-	add_derivatives(host, part, map_rows, n, scores, n_nodes, rows, NULL, part->list->n);
+	add_derivatives(host, part, &scores, rows, NULL, part->list->n);
 }
 
 static void
 add_products_of_means(IrtHost *host, const Part *part)
 {
-	const size_t n = (size_t) part->list->n;
-	double *rows = IRT_NEW_RAW(host, double, part->nodes.n *n), roots[NODES_PER_PART];
+	const IrtMark mark = irt_mark(host);
+	const size_t n = (size_t) part->list->n, n_nodes = (size_t) part->nodes.n,
+				 width = (size_t) irt_pad(part->nodes.n);
+	double *rows = IRT_NEW(host, double, (n + IRT_GRAM_SPARE_ROWS) * width), roots[NODES_PER_PART];
 
-	for (int q = 0; q < part->nodes.n; q++)
+	for (size_t q = 0; q < n_nodes; q++)
 		roots[q] = sqrt(part->nodes.weights[q]);
 	for (size_t a = 0; a < n; a++)
 	{
-		const double *x = side_means(part, &part->list->moments[a], 0),
-					 *y = side_means(part, &part->list->moments[a], 1);
+		double *row = rows + a * width;
 
-		for (int q = 0; q < part->nodes.n; q++)
-		{
-			rows[q * n + a] = roots[q] * x[q] * y[q];
-			part->implied->expected[a] += roots[q] * rows[q * n + a];
-		}
+		multiply_rows(row, roots, side_means(part, &part->list->moments[a], 0), n_nodes);
+		multiply_rows(row, row, side_means(part, &part->list->moments[a], 1), n_nodes);
+		part->implied->expected[a] += irt_dot(roots, row, n_nodes);
 	}
-	irt_add_outer_products(part->implied->covariance, part->list->n, 1, rows, part->nodes.n);
-	add_latent_derivatives(host, part, rows);
+	irt_add_gram(part->implied->covariance, 1,
+				 &(IrtGramRows){(int) n, rows, rows, .length = width * sizeof(double),
+								.stride = width * sizeof(double)});
+	host->poll(host);
+	add_latent_derivatives(host, part, roots, rows, width);
+	irt_release(host, mark);
 }
 
-/* The moments that hold one item, and how far each lies from its mean by category and node. */
-typedef struct Departures
+/* At each node, the covariance of two of an item's features. */
+IRT_VECTORIZED static void
+feature_covariance(const Part *part, int i, int f, int g, double *covariance)
 {
-	int n;
-	int *moments;
-	int n_rows;    /* categories x nodes */
-	double *roots; /* of each row's probability */
-	double *rows;  /* n_rows x n, times the roots */
-} Departures;
+	const IrtFeatures *features = &part->items[i];
+	const Curves *curves = &part->curves[i];
+	const size_t n = (size_t) part->nodes.n, n_categories = (size_t) features->item->n_categories;
+	const double *x = features->values + f * n_categories, *y = features->values + g * n_categories;
 
-static Departures
-departures_of(IrtHost *host, const Part *part, int i)
+	IRT_SIMD
+	for (size_t q = 0; q < n; q++)
+		covariance[q] = -curves->means[f * n + q] * curves->means[g * n + q];
+	for (size_t k = 0; k < n_categories; k++)
+	{
+		const double product = x[k] * y[k], *p = curves->p + k * n;
+
+		IRT_SIMD
+		for (size_t q = 0; q < n; q++)
+			covariance[q] += product * p[q];
+	}
+}
+
+/* The moments that hold one item, in the order of its features. */
+typedef struct Holders
 {
-	const IrtFeatures *features = &part->answers->items[i];
-	const int n_categories = features->item->n_categories, n_nodes = part->nodes.n;
-	Departures found = {.moments = IRT_NEW_RAW(host, int, part->list->n),
-						.n_rows = n_categories * n_nodes};
+	int *first; /* by feature, and one more */
+	int *moments;
+	double *others; /* by moment and node: the mean of its other side */
+} Holders;
+
+static Holders
+holders_of(IrtHost *host, const Part *part, int i)
+{
+	const int n_features = part->items[i].n;
+	const size_t n_nodes = (size_t) part->nodes.n;
+	const IrtMoment *moments = part->list->moments;
+	int *held = IRT_NEW_RAW(host, int, part->list->n), n_held = 0;
 
 	for (int a = 0; a < part->list->n; a++)
-		if (part->list->moments[a].items[0] == i || part->list->moments[a].items[1] == i)
-			found.moments[found.n++] = a;
-	found.roots = IRT_NEW_RAW(host, double, found.n_rows);
-	found.rows = IRT_NEW_RAW(host, double, (size_t) found.n_rows *found.n);
-	for (int row = 0; row < found.n_rows; row++)
-		found.roots[row] = sqrt(part->nodes.weights[row % n_nodes] * part->curves[i].p[row]);
-	for (int t = 0; t < found.n; t++)
-	{
-		const IrtMoment *moment = &part->list->moments[found.moments[t]];
-		const int side = moment->items[1] == i;
-		const double *values = features->values + (size_t) moment->features[side] * n_categories;
-		const double *own = side_means(part, moment, side),
-					 *other = side_means(part, moment, !side);
+		if (moments[a].items[0] == i || moments[a].items[1] == i)
+			held[n_held++] = a;
 
-		for (int k = 0, row = 0; k < n_categories; k++)
-			for (int q = 0; q < n_nodes; q++, row++)
-				found.rows[(size_t) row * found.n + t] =
-					found.roots[row] * (values[k] - own[q]) * other[q];
-	}
+	const Holders found = {IRT_NEW(host, int, n_features + 1), IRT_NEW_RAW(host, int, n_held),
+						   IRT_NEW_RAW(host, double, n_held *n_nodes)};
+
+	for (int f = 0, t = 0; f < n_features; found.first[++f] = t)
+		for (const int *a = held; a < held + n_held; a++)
+		{
+			const int side = moments[*a].items[1] == i;
+
+			if (moments[*a].features[side] != f)
+				continue;
+			memcpy(found.others + t * n_nodes, side_means(part, &moments[*a], !side),
+				   n_nodes * sizeof(double));
+			found.moments[t++] = *a;
+		}
 	return found;
 }
 
+/* The derivatives of the moments that hold feature f, from those of its mean at each node. */
 static void
-add_item_derivatives(IrtHost *host, const Part *part, int i, const Departures *departures)
+add_item_derivatives(IrtHost *host, const Part *part, int i, int f, const Holders *holders)
 {
-	const IrtItem *item = part->answers->items[i].item;
+	const IrtFeatures *features = &part->items[i];
+	const IrtItem *item = features->item;
 	const Curves *curves = &part->curves[i];
-	const IrtMapRow *map_rows =
-		part->map->rows + part->map->first_full[part->answers->items[i].group_item];
+	const IrtMapRow *map_rows = part->map->rows + part->map->first_full[features->group_item];
 	const int n_factors = item->n_factors, n_shape = irt_item_n_shape(item),
-			  n_nodes = part->nodes.n;
-	double *scores = IRT_NEW_RAW(host, double, (size_t) (n_factors + n_shape) * departures->n_rows);
-	double *score = scores;
-	int n = 0;
+			  first = holders->first[f];
+	const size_t n_nodes = (size_t) part->nodes.n;
+	Scores scores = scores_new(host, map_rows, n_factors + n_shape, n_nodes);
+	double row[NODES_PER_PART];
 
 	for (int j = 0; j < n_factors + n_shape; j++)
 	{
 		if (map_rows[j].n == 0)
 			continue;
-		for (int k = 0, row = 0; k < item->n_categories; k++)
-			for (int q = 0; q < n_nodes; q++, row++)
-				*score++ =
-					departures->roots[row] *
-					(j < n_factors ? curves->first[row] * part->nodes.thetas[q * n_factors + j]
-								   : curves->shape[(k * n_shape + j - n_factors) * n_nodes + q]);
-		n++;
+		multiply_rows(row, part->nodes.weights,
+					  j < n_factors ? curves->first + f * n_nodes
+									: curves->shape + (f * n_shape + j - n_factors) * n_nodes,
+					  n_nodes);
+		for (size_t q = 0; j < n_factors && q < n_nodes; q++)
+			row[q] *= part->nodes.thetas[q * n_factors + j];
+		add_score(&scores, &map_rows[j], row);
 	}
-	add_derivatives(host, part, map_rows, n, scores, departures->n_rows, departures->rows,
-					departures->moments, departures->n);
+	add_derivatives(host, part, &scores, holders->others + first * n_nodes,
+					holders->moments + first, holders->first[f + 1] - first);
+}
+
+/* Adds the covariances of the moments that hold feature f with those that hold it or an earlier
+ * one. */
+static void
+add_shared_feature(IrtHost *host, const Part *part, int i, int f, const Holders *holders)
+{
+	const int first = holders->first[f], end = holders->first[f + 1];
+	const size_t n_nodes = (size_t) part->nodes.n;
+	double *weighted = IRT_NEW_RAW(host, double, end *n_nodes), covariance[NODES_PER_PART];
+	double *block = IRT_NEW_RAW(host, double, (size_t) (end - first) * end);
+
+	for (int g = 0; g <= f; g++)
+	{
+		feature_covariance(part, i, f, g, covariance);
+		multiply_rows(covariance, covariance, part->nodes.weights, n_nodes);
+		for (int u = holders->first[g]; u < holders->first[g + 1]; u++)
+			multiply_rows(weighted + u * n_nodes, covariance, holders->others + u * n_nodes,
+						  n_nodes);
+	}
+	irt_multiply(end - first, end, part->nodes.n, 1, holders->others + first * n_nodes, false,
+				 weighted, true, 0, block);
+	for (int t = first; t < end; t++, block += end)
+		for (int u = 0; u <= t; u++)
+		{
+			const size_t a = (size_t) holders->moments[t], b = (size_t) holders->moments[u];
+
+			part->implied->covariance[IRT_MAX(a, b) * part->list->n + IRT_MIN(a, b)] += block[u];
+		}
 }
 
 static void
 add_shared_item(IrtHost *host, const Part *part, int i)
 {
+	const IrtMark start = irt_mark(host);
+	const Holders holders = holders_of(host, part, i);
 	const IrtMark mark = irt_mark(host);
-	const Departures departures = departures_of(host, part, i);
-	const size_t n = (size_t) departures.n;
-	double *block = IRT_NEW(host, double, n *n);
 
-	host->poll(host);
-	irt_add_outer_products(block, departures.n, 1, departures.rows, departures.n_rows);
-	for (size_t t = 0; t < n; t++)
-		for (size_t u = 0; u <= t; u++)
-			part->implied->covariance[(size_t) departures.moments[t] * part->list->n +
-									  departures.moments[u]] += block[t * n + u];
-	add_item_derivatives(host, part, i, &departures);
-	irt_release(host, mark);
-}
-
-/* At each node, the covariance of the features that two moments have on one side. */
-static void
-side_covariance(const Part *part, const IrtMoment *a, const IrtMoment *b, int side,
-				double *covariance)
-{
-	const IrtFeatures *features = &part->answers->items[a->items[side]];
-	const size_t n = (size_t) part->nodes.n, n_categories = (size_t) features->item->n_categories;
-	const double *x = features->values + a->features[side] * n_categories,
-				 *y = features->values + b->features[side] * n_categories;
-	const double *x_means = side_means(part, a, side), *y_means = side_means(part, b, side);
-
-	for (size_t q = 0; q < n; q++)
-		covariance[q] = -x_means[q] * y_means[q];
-	for (size_t k = 0; k < n_categories; k++)
-		irt_add_scaled(covariance, x[k] * y[k], part->curves[a->items[side]].p + k * n, n);
+	for (int f = 0; f < part->items[i].n; f++)
+	{
+		if (holders.first[f] == holders.first[f + 1])
+			continue;
+		host->poll(host);
+		add_shared_feature(host, part, i, f, &holders);
+		add_item_derivatives(host, part, i, f, &holders);
+		irt_release(host, mark);
+	}
+	irt_release(host, start);
 }
 
 static void
 add_shared_pairs(IrtHost *host, const Part *part)
 {
 	const IrtMoment *moments = part->list->moments;
+	const size_t n_nodes = (size_t) part->nodes.n;
 	double x[NODES_PER_PART], y[NODES_PER_PART];
 
 	for (int a = 0; a < part->list->n; a++)
@@ -259,15 +354,29 @@ add_shared_pairs(IrtHost *host, const Part *part)
 		for (int b = a; b >= 0 && moments[a].items[1] >= 0 && moments[b].slot == moments[a].slot;
 			 b--)
 		{
-			double sum = 0;
-
-			side_covariance(part, &moments[a], &moments[b], 0, x);
-			side_covariance(part, &moments[a], &moments[b], 1, y);
-			for (int q = 0; q < part->nodes.n; q++)
-				sum += part->nodes.weights[q] * x[q] * y[q];
-			part->implied->covariance[(size_t) a * part->list->n + b] += sum;
+			feature_covariance(part, moments[a].items[0], moments[a].features[0],
+							   moments[b].features[0], x);
+			feature_covariance(part, moments[a].items[1], moments[a].features[1],
+							   moments[b].features[1], y);
+			multiply_rows(x, x, y, n_nodes);
+			part->implied->covariance[(size_t) a * part->list->n + b] +=
+				irt_dot(part->nodes.weights, x, n_nodes);
 		}
 	}
+}
+
+static const IrtFeatures *
+features_held(IrtHost *host, const IrtGroupAnswers *answers, const IrtMomentList *list)
+{
+	IrtFeatures *items = IRT_COPY(host, IrtFeatures, answers->items, answers->n_items);
+
+	for (int i = 0; i < answers->n_items; i++)
+		items[i].n = 1;
+	for (const IrtMoment *moment = list->moments; moment < list->moments + list->n; moment++)
+		for (int side = 0; side < 2 && moment->items[side] >= 0; side++)
+			items[moment->items[side]].n =
+				IRT_MAX(items[moment->items[side]].n, moment->features[side] + 1);
+	return items;
 }
 
 void
@@ -280,6 +389,7 @@ irt_implied_moments(IrtHost *host, const IrtGroupAnswers *answers, const IrtMome
 				 list,
 				 map,
 				 implied,
+				 .items = features_held(host, answers, list),
 				 .curves = IRT_NEW(host, Curves, answers->n_items),
 				 .ones = IRT_NEW_RAW(host, double, NODES_PER_PART)};
 	const IrtMark mark = irt_mark(host);
@@ -292,7 +402,7 @@ irt_implied_moments(IrtHost *host, const IrtGroupAnswers *answers, const IrtMome
 		for (int i = 0; i < answers->n_items; i++)
 		{
 			host->poll(host);
-			part.curves[i] = evaluate(host, &answers->items[i], &part.nodes, true);
+			part.curves[i] = evaluate(host, &part.items[i], &part.nodes, true);
 		}
 		add_products_of_means(host, &part);
 		for (int i = 0; i < answers->n_items; i++)
