@@ -15,29 +15,56 @@
 typedef double IrtFunction(void *context, double x, double *derivative);
 
 /*
- * Where a function that is negative at `low`, and not at `high`, is zero. This is Newton's method
- * from x, with a bisection whenever a step would leave the bracket.
+ * The search for where a function that is negative at `low`, and not at `high`, is zero. This is
+ * Newton's method from x, with a bisection whenever a step would leave the bracket.
  */
+typedef struct IrtRoot
+{
+	double low, high, x, tolerance;
+	int n_steps;
+} IrtRoot;
+
+/* Whether the function is wanted at x. If not, x is the root. */
+static inline bool
+irt_root_is_open(IrtRoot *root)
+{
+	if (root->n_steps++ == IRT_ROOT_STEPS || !(root->high - root->low > root->tolerance))
+	{
+		root->x = root->high;
+		return false;
+	}
+	if (!(root->x >= root->low && root->x <= root->high))
+		root->x = (root->low + root->high) / 2;
+	return true;
+}
+
+/* Takes the function at x, and then answers as irt_root_is_open(). */
+static inline bool
+irt_root_advance(IrtRoot *root, double value, double derivative)
+{
+	const double change = -value / derivative;
+
+	if (value == 0)
+		return false;
+	*(value < 0 ? &root->low : &root->high) = root->x;
+	root->x += change;
+	return !(fabs(change) <= root->tolerance) && irt_root_is_open(root);
+}
+
 static inline double
 irt_find_root(IrtFunction *function, void *context, double low, double high, double x,
 			  double tolerance)
 {
-	for (int step = 0; step < IRT_ROOT_STEPS && high - low > tolerance; step++)
+	IrtRoot root = {low, high, x, tolerance};
+
+	for (bool open = irt_root_is_open(&root); open;)
 	{
-		if (!(x >= low && x <= high))
-			x = (low + high) / 2;
-
 		double derivative;
-		const double value = function(context, x, &derivative), change = -value / derivative;
+		const double value = function(context, root.x, &derivative);
 
-		if (value == 0)
-			return x;
-		if (fabs(change) <= tolerance)
-			return x + change;
-		*(value < 0 ? &low : &high) = x;
-		x += change;
+		open = irt_root_advance(&root, value, derivative);
 	}
-	return high;
+	return root.x;
 }
 
 /* A step from a point of n coordinates, and what it must gain to be taken. */

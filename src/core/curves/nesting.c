@@ -182,6 +182,12 @@ void
 irt_form_curve(IrtHost *host, const IrtForm *form, const double *thetas, int n, double *expected,
 			   double *rise)
 {
+	/* One theta would fill one lane of a vector, so there the items share the lanes. */
+	if (n == 1 && !form->nesting)
+	{
+		*expected = irt_test_expected(host, form->model, form->group, NULL, *thetas, rise);
+		return;
+	}
 	memset(expected, 0, n * sizeof(double));
 	memset(rise, 0, n * sizeof(double));
 	for (int j = 0; j < form->n_items; j++)
@@ -194,8 +200,6 @@ irt_form_expected(IrtHost *host, const IrtForm *form, double theta, double *rise
 {
 	double expected;
 
-	if (!form->nesting)
-		return irt_test_expected(host, form->model, form->group, NULL, theta, rise);
 	irt_form_curve(host, form, &theta, 1, &expected, rise);
 	return expected;
 }

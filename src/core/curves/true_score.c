@@ -51,23 +51,9 @@ irt_true_scores_new(IrtHost *host, const IrtForm *form)
 	return NULL;
 }
 
-typedef struct Target
-{
-	IrtHost *host;
-	const IrtForm *form;
-	double score;
-} Target;
-
-static double
-excess(void *context, double theta, double *rise)
-{
-	const Target *target = context;
-
-	return irt_form_expected(target->host, target->form, theta, rise) - target->score;
-}
-
-bool
-irt_true_score_theta(IrtHost *host, const IrtTrueScores *curve, double score, double *theta)
+/* Brackets a score between two knots. If the curve never passes it, the bracket is an infinity. */
+static bool
+bracket(IrtHost *host, const IrtTrueScores *curve, double score, IrtRoot *root)
 {
 	const double *expected = curve->expected;
 	int knot = -1;
@@ -76,10 +62,13 @@ irt_true_score_theta(IrtHost *host, const IrtTrueScores *curve, double score, do
 		return IRT_FAIL(host, IRT_BAD_ARGUMENT, "A sum score adds up the codes of the answers.",
 						"the sum score %g is outside the test's range, %g to %g", score,
 						curve->form.lowest, curve->form.highest);
-	*theta = score <= expected[curve->floor] + score_tolerance(curve)     ? -INFINITY
-			 : score >= expected[curve->ceiling] - score_tolerance(curve) ? INFINITY
-																		  : 0;
-	if (isinf(*theta))
+
+	const double limit = score <= expected[curve->floor] + score_tolerance(curve)     ? -INFINITY
+						 : score >= expected[curve->ceiling] - score_tolerance(curve) ? INFINITY
+																					  : 0;
+
+	*root = (IrtRoot){limit, limit};
+	if (isinf(limit))
 		return true;
 	for (int q = curve->floor; q < curve->ceiling; q++)
 		if (expected[q] < score && score <= expected[q + 1])
@@ -93,8 +82,40 @@ irt_true_score_theta(IrtHost *host, const IrtTrueScores *curve, double score, do
 	const double low = curve->thetas[knot], high = curve->thetas[knot + 1];
 	const double share = (score - expected[knot]) / (expected[knot + 1] - expected[knot]);
 
-	*theta = irt_find_root(excess, &(Target){host, &curve->form, score}, low, high,
-						   low + share * (high - low),
-						   ROOT_TOLERANCE * (high - low) + 4 * DBL_EPSILON * fabs(low));
+	*root = (IrtRoot){low, high, low + share * (high - low),
+					  ROOT_TOLERANCE * (high - low) + 4 * DBL_EPSILON * fabs(low)};
+	return true;
+}
+
+/* The searches step together, so that each item is evaluated at all their thetas at once. */
+bool
+irt_true_score_thetas(IrtHost *host, const IrtTrueScores *curve, const double *scores, int n,
+					  double *thetas)
+{
+	IrtRoot *roots = IRT_NEW_RAW(host, IrtRoot, n);
+	int *open = IRT_NEW_RAW(host, int, n), n_open = 0;
+	double *expected = IRT_NEW_RAW(host, double, 2 * (size_t) n), *rises = expected + n;
+
+	for (int s = 0; s < n; s++)
+	{
+		if (!bracket(host, curve, scores[s], &roots[s]))
+			return false;
+		if (irt_root_is_open(&roots[s]))
+			open[n_open++] = s;
+	}
+	while (n_open > 0)
+	{
+		const int n_before = n_open;
+
+		for (int i = 0; i < n_before; i++)
+			thetas[i] = roots[open[i]].x;
+		irt_form_curve(host, &curve->form, thetas, n_before, expected, rises);
+		n_open = 0;
+		for (int i = 0; i < n_before; i++)
+			if (irt_root_advance(&roots[open[i]], expected[i] - scores[open[i]], rises[i]))
+				open[n_open++] = open[i];
+	}
+	for (int s = 0; s < n; s++)
+		thetas[s] = roots[s].x;
 	return true;
 }

@@ -19,9 +19,10 @@ typedef struct IrtTrueScores
 IrtTrueScores *irt_true_scores_new(IrtHost *host, const IrtForm *form);
 
 /*
- * The theta at which the curve rises through a score; infinite for a score that it never passes.
+ * The thetas at which the curve rises through n scores; infinite for a score that it never passes.
  * Fails for a score outside the possible sums, or one that the curve rises through twice.
  */
-bool irt_true_score_theta(IrtHost *host, const IrtTrueScores *curve, double score, double *theta);
+bool irt_true_score_thetas(IrtHost *host, const IrtTrueScores *curve, const double *scores, int n,
+						   double *thetas);
 
 #endif

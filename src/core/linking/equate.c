@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/base/polynomial.h"
 #include "core/base/vector.h"
 #include "core/curves/nesting.h"
 #include "core/curves/true_score.h"
@@ -10,6 +11,12 @@
 #include "core/linking/one_scale.h"
 #include "core/model/along.h"
 #include "core/reporting/conversion_table.h"
+
+/* So many Chebyshev points give the errors to five digits, over so many logits of the steepest
+ * item.
+ */
+#define RUN_POINTS 8
+#define RUN_LOGITS 1.25
 
 /*
  * A sum that no theta expects, such as one below chance, goes on the line from the two forms' end
@@ -41,22 +48,26 @@ equate_true_scores(IrtHost *host, const IrtForm *base, const IrtForm *fresh, int
 
 	const IrtTrueScores *to = irt_true_scores_new(host, base);
 	const IrtTrueScores *from = to ? irt_true_scores_new(host, fresh) : NULL;
-	IrtEquated *rows = IRT_NEW_RAW(host, IrtEquated, scale.n_scores);
+	const int n = scale.n_scores;
+	IrtEquated *rows = IRT_NEW_RAW(host, IrtEquated, n);
+	double *sums = IRT_NEW_RAW(host, double, n), *thetas = IRT_NEW_RAW(host, double, n);
+	double *expected = IRT_NEW_RAW(host, double, n), *rises = IRT_NEW_RAW(host, double, n);
 
-	if (!from)
+	for (int s = 0; s < n; s++)
+		sums[s] = scale.lowest + s * scale.step;
+	if (!from || !irt_true_score_thetas(host, from, sums, n, thetas))
 		return NULL;
-	for (int s = 0; s < scale.n_scores; s++)
+	for (int s = 0; s < n; s++)
 	{
-		IrtEquated *row = &rows[s];
-		double rise;
-
-		row->sum = scale.lowest + s * scale.step;
-		if (!irt_true_score_theta(host, from, row->sum, &row->theta))
-			return NULL;
-		row->equated = isinf(row->theta) ? beyond_curve(host, to, from, row->sum, row->theta > 0)
-										 : irt_form_expected(host, base, row->theta, &rise);
+		rows[s] = (IrtEquated){.sum = sums[s], .theta = thetas[s]};
+		thetas[s] = isinf(thetas[s]) ? 0 : thetas[s];
 	}
-	*n_rows = scale.n_scores;
+	irt_form_curve(host, base, thetas, n, expected, rises);
+	for (int s = 0; s < n; s++)
+		rows[s].equated = isinf(rows[s].theta)
+							  ? beyond_curve(host, to, from, sums[s], rows[s].theta > 0)
+							  : expected[s];
+	*n_rows = n;
 	return rows;
 }
 
@@ -239,6 +250,79 @@ parts_of(IrtHost *host, const IrtForm *form, const IrtForm *other, Curve *curve,
 	return parts;
 }
 
+/* How a sum's parts follow from those at some neighbouring points of the curve. */
+typedef struct Reading
+{
+	int first;
+	int n;
+	double weights[RUN_POINTS];
+} Reading;
+
+static double
+steepness(const IrtForm *form)
+{
+	double most = 0;
+
+	for (int j = 0; j < form->n_items; j++)
+		most = fmax(most,
+					fabs(form->items[j]->parameters[0]) * irt_item_total_steepness(form->items[j]));
+	return most;
+}
+
+/*
+ * The sums of a long test lie far closer together than any item's curve bends. So a run of them
+ * shares a few points, and any other sum has its own. Returns the number of points, at most n.
+ */
+static int
+place_points(const double *thetas, int n, double width, double *points, Reading *readings)
+{
+	int n_points = 0;
+
+	for (int s = 0; s < n;)
+	{
+		const double low = thetas[s];
+		double unit[RUN_POINTS];
+		int end = s + 1;
+
+		while (end < n && thetas[end] > thetas[end - 1] && thetas[end] - low <= width)
+			end++;
+		if (end - s <= RUN_POINTS)
+		{
+			readings[s++] = (Reading){n_points, 1, {1}};
+			points[n_points++] = low;
+			continue;
+		}
+		for (int i = 0; i < RUN_POINTS; i++)
+		{
+			unit[i] = (1 - cos(M_PI * (i + 0.5) / RUN_POINTS)) / 2;
+			points[n_points + i] = low + unit[i] * (thetas[end - 1] - low);
+		}
+		for (; s < end; s++)
+		{
+			readings[s] = (Reading){n_points, RUN_POINTS};
+			irt_lagrange_weights(unit, RUN_POINTS, (thetas[s] - low) / (thetas[end - 1] - low),
+								 readings[s].weights);
+		}
+		n_points += RUN_POINTS;
+	}
+	return n_points;
+}
+
+static Parts
+read_parts(const Parts *at_points, const Reading *reading)
+{
+	Parts parts = {0};
+
+	for (int i = 0; i < reading->n; i++)
+	{
+		irt_add_scaled(parts.rise, reading->weights[i], at_points[reading->first + i].rise,
+					   N_STANDINGS);
+		irt_add_scaled(parts.variance, reading->weights[i], at_points[reading->first + i].variance,
+					   N_STANDINGS);
+	}
+	return parts;
+}
+
 /*
  * The delta method. An error of the scale that both forms share changes no equated score, so only
  * what one has beyond the other counts: that is the linking's. As far as it comes from the anchors'
@@ -250,32 +334,35 @@ add_errors(IrtHost *host, const IrtForm *base, const IrtForm *fresh, IrtEquated 
 	const IrtLineError apart =
 		irt_line_error_sum(irt_line_error_of(host, on_its_factor(host, fresh)), -1,
 						   irt_line_error_of(host, on_its_factor(host, base)));
-	double *thetas = IRT_NEW_RAW(host, double, n);
-	Curve curve = {host, NULL, thetas, n, IRT_NEW_RAW(host, double, n)};
+	double *thetas = IRT_NEW_RAW(host, double, n), *points = IRT_NEW_RAW(host, double, n);
+	Reading *readings = IRT_NEW_RAW(host, Reading, n);
+	Curve curve = {host, NULL, points, 0, IRT_NEW_RAW(host, double, n)};
 	bool known = false;
 
 	for (int s = 0; s < n; s++)
 		thetas[s] = isfinite(rows[s].theta) ? rows[s].theta : 0;
+	curve.n = place_points(thetas, n, RUN_LOGITS / fmax(steepness(base), steepness(fresh)), points,
+						   readings);
 
-	const Parts *to = parts_of(host, base, fresh, &curve, &known),
-				*from = parts_of(host, fresh, base, &curve, &known);
+	const Parts *of_base = parts_of(host, base, fresh, &curve, &known),
+				*of_new = parts_of(host, fresh, base, &curve, &known);
 
 	for (int s = 0; s < n; s++)
 	{
-		const double rise = irt_sum(from[s].rise, N_STANDINGS),
-					 ratio = irt_sum(to[s].rise, N_STANDINGS) / rise;
-		const double at[] = {1, thetas[s]},
-					 anchors = to[s].variance[ANCHOR] + from[s].variance[ANCHOR];
-		const double estimates = anchors > 0 ? anchors / pow(from[s].rise[ANCHOR], 2) : 0;
+		const Parts to = read_parts(of_base, &readings[s]), from = read_parts(of_new, &readings[s]);
+		const double rise = irt_sum(from.rise, N_STANDINGS),
+					 ratio = irt_sum(to.rise, N_STANDINGS) / rise;
+		const double at[] = {1, thetas[s]}, anchors = to.variance[ANCHOR] + from.variance[ANCHOR];
+		const double estimates = anchors > 0 ? anchors / pow(from.rise[ANCHOR], 2) : 0;
 		const double drift = fmax(0, fabs(irt_line_error_between(apart, at, at)) - estimates);
-		const double of_fresh = from[s].variance[OWN] + estimates * pow(from[s].rise[OWN], 2) +
-								drift * pow(rise - from[s].rise[IDENTICAL], 2);
-		const double variance =
-			to[s].variance[OWN] + ratio * ratio * of_fresh +
-			pow(1 - ratio, 2) * (to[s].variance[ANCHOR] + to[s].variance[IDENTICAL]);
+		const double of_fresh = from.variance[OWN] + estimates * pow(from.rise[OWN], 2) +
+								drift * pow(rise - from.rise[IDENTICAL], 2);
+		const double variance = to.variance[OWN] + ratio * ratio * of_fresh +
+								pow(1 - ratio, 2) * (to.variance[ANCHOR] + to.variance[IDENTICAL]);
 
-		rows[s].se =
-			known && isfinite(rows[s].theta + rows[s].equated + variance) ? sqrt(variance) : NAN;
+		rows[s].se = known && isfinite(rows[s].theta + rows[s].equated + variance)
+						 ? sqrt(fmax(variance, 0))
+						 : NAN;
 	}
 }
 

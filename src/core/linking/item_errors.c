@@ -145,12 +145,7 @@ irt_errors_between(const IrtItemErrors *errors, int first, int second)
 	double sum = 0;
 
 	for (size_t i = 0; errors->covariance && i < n; i++)
-	{
-		double row = 0;
-
-		for (size_t j = 0; j < n; j++)
-			row += errors->covariance[i * n + j] * errors->gradients[second * n + j];
-		sum += errors->gradients[first * n + i] * row;
-	}
+		sum += errors->gradients[first * n + i] *
+			   irt_dot(errors->covariance + i * n, errors->gradients + second * n, n);
 	return sum;
 }

@@ -102,8 +102,9 @@ PG_ENTRY(irt_inverse_expected, 2)
 	const IrtTrueScores *curve = cached_curve(host, cached, pg_arg_group(fcinfo, 2, cached->model),
 											  pg_arg_factor(fcinfo, 3));
 
-	pg_host_check(host,
-				  irt_true_score_theta(host, curve, pg_arg_double(fcinfo, 1, "sum_score"), &theta));
+	pg_host_check(host, irt_true_score_thetas(host, curve,
+											  &(double){pg_arg_double(fcinfo, 1, "sum_score")}, 1,
+											  &theta));
 	PG_RETURN_FLOAT8(theta);
 }
 
