@@ -120,12 +120,11 @@ is_moving_outward(const IrtObjective *objective, const IrtPoint *at, int e)
 
 /* Gives a group item's parameters the weak priors, and moves back the point where it diverged. */
 static void
-add_weak_priors(IrtObjective *objective, int e, IrtPoint *diverged)
+add_weak_priors(IrtObjective *objective, int e, const double *units, IrtPoint *diverged)
 {
 	const IrtModel *model = objective->model;
 	const IrtParameterMap *map = objective->map;
 	const int n = model->n_factors;
-	const double *covariance = irt_population(model, model->reference_group) + n;
 	const double slope_sd = fmin(WEAK_SLOPE_SD, SLOPE_SD_OF_ONE / sqrt(model->group_items[e].n));
 
 	model->group_items[e].regularized = true;
@@ -143,8 +142,7 @@ add_weak_priors(IrtObjective *objective, int e, IrtPoint *diverged)
 				continue;
 			objective->penalty.weak[free] = (IrtPrior){IRT_PRIOR_NORMAL, {0, WEAK_INTERCEPT_SD}};
 			if (role != IRT_INTERCEPT)
-				objective->penalty.weak[free].arguments[1] =
-					slope_sd / sqrt(covariance[i < n ? i * (n + 1) : 0]);
+				objective->penalty.weak[free].arguments[1] = slope_sd / units[i < n ? i : 0];
 			if (diverged)
 				diverged->x[free] *= RETREAT;
 		}
@@ -174,7 +172,7 @@ is_on_scale(const IrtItem *item, const IrtItem *of_scale)
 
 /* The step into a code that nobody chose on any item of a rating scale lies at infinity. */
 static void
-regularize_unchosen_steps(IrtObjective *objective)
+regularize_unchosen_steps(IrtObjective *objective, const double *units)
 {
 	const IrtModel *model = objective->model;
 	const IrtMark mark = irt_mark(objective->host);
@@ -203,7 +201,7 @@ regularize_unchosen_steps(IrtObjective *objective)
 			continue;
 		for (int e = first; e < model->n_group_items; e++)
 			if (is_on_scale(&model->group_items[e].item, of_scale))
-				add_weak_priors(objective, e, NULL);
+				add_weak_priors(objective, e, units, NULL);
 	}
 	irt_release(objective->host, mark);
 }
@@ -211,15 +209,18 @@ regularize_unchosen_steps(IrtObjective *objective)
 void
 irt_regularize_underdetermined(IrtObjective *objective, const IrtPriors *priors)
 {
+	double units[IRT_MAX_FACTORS];
+
 	if (objective->earlier)
 		return;
 	if (!priors->given)
 		irt_regularize_small_groups(objective);
-	regularize_unchosen_steps(objective);
+	irt_slope_units(objective->model, units);
+	regularize_unchosen_steps(objective, units);
 	if (is_underdetermined(objective))
 		for (int e = 0; e < objective->model->n_group_items; e++)
 			if (irt_group_item_estimated(&objective->model->group_items[e]))
-				add_weak_priors(objective, e, NULL);
+				add_weak_priors(objective, e, units, NULL);
 }
 
 /* An item that is regularized only in its guessing (targeting.h) may still diverge. */
@@ -240,6 +241,7 @@ has_weak_priors(const IrtObjective *objective, int e)
 bool
 irt_find_divergence(IrtObjective *objective, IrtPoint *at, bool regularizing)
 {
+	double units[IRT_MAX_FACTORS];
 	bool found = false;
 
 	for (int e = 0; e < objective->model->n_group_items; e++)
@@ -254,9 +256,11 @@ irt_find_divergence(IrtObjective *objective, IrtPoint *at, bool regularizing)
 
 		if (share > OVERSHOOT || (share > 1 && is_moving_outward(objective, at, e)))
 		{
+			if (!found)
+				irt_slope_units(objective->model, units);
 			found = true;
 			if (regularizing)
-				add_weak_priors(objective, e, at);
+				add_weak_priors(objective, e, units, at);
 		}
 	}
 	return irt_find_latent_divergence(objective, regularizing) || found;

@@ -259,6 +259,22 @@ find_yardsticks(const IrtModel *model, Yardstick *yardsticks)
 		yardsticks[f] = yardstick_of(model, f);
 }
 
+void
+irt_slope_units(const IrtModel *model, double *units)
+{
+	const int n = model->n_factors;
+	const double *covariance = irt_population(model, model->reference_group) + n;
+
+	for (int f = 0; f < n; f++)
+	{
+		const Yardstick yardstick = yardstick_of(model, f);
+
+		units[f] = yardstick.has_unit && yardstick.step_square > 0
+					   ? yardstick.sd
+					   : sqrt(covariance[(size_t) f * (n + 1)]);
+	}
+}
+
 bool
 irt_find_latent_divergence(IrtObjective *objective, bool regularizing)
 {

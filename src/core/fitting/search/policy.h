@@ -29,4 +29,10 @@ bool irt_find_divergence(IrtObjective *objective, IrtPoint *at, bool regularizin
 void irt_regularize_small_groups(IrtObjective *objective);
 bool irt_find_latent_divergence(IrtObjective *objective, bool regularizing);
 
+/*
+ * By factor, the unit of theta that a weak prior on a slope refers to: the population's SD or,
+ * where that is estimated and so depends on the search's path, a logit of the items that are fixed.
+ */
+void irt_slope_units(const IrtModel *model, double *units);
+
 #endif
