@@ -280,6 +280,34 @@ irt_whiten(IrtHost *host, double *a, int n, double *rows, int n_rows, int stride
 	return true;
 }
 
+/* Takes op(b) a vector's width of columns at a time, so that each sum stays in a register. */
+IRT_VECTORIZED static void
+multiply_small(int m, int n, int k, double alpha, const double *a, bool transpose_a,
+			   const double *b, bool transpose_b, double beta, double *c)
+{
+	IrtLanes tile[SMALL];
+
+	for (int first = 0; first < n; first += IRT_LANES)
+	{
+		const int width = IRT_MIN(IRT_LANES, n - first);
+
+		memset(tile, 0, k * sizeof(IrtLanes));
+		for (int l = 0; l < k; l++)
+			for (int j = first; j < first + width; j++)
+				tile[l][j - first] = b[transpose_b ? j * k + l : l * n + j];
+		for (int i = 0; i < m; i++)
+		{
+			double *out = c + (size_t) i * n + first;
+			IrtLanes sums = {0};
+
+			for (int l = 0; l < k; l++)
+				sums += a[transpose_a ? l * m + i : i * k + l] * tile[l];
+			for (int j = 0; j < width; j++)
+				out[j] = alpha * sums[j] + (beta == 0 ? 0 : beta * out[j]);
+		}
+	}
+}
+
 void
 irt_multiply(int m, int n, int k, double alpha, const double *a, bool transpose_a, const double *b,
 			 bool transpose_b, double beta, double *c)
@@ -304,27 +332,7 @@ irt_multiply(int m, int n, int k, double alpha, const double *a, bool transpose_
 	}
 	if (m <= SMALL && n <= SMALL && k <= SMALL)
 	{
-		double turned[SMALL * SMALL];
-
-		for (int j = 0; transpose_b && j < n; j++)
-			for (int l = 0; l < k; l++)
-				turned[l * n + j] = b[j * k + l];
-		b = transpose_b ? turned : b;
-		for (int i = 0; i < m; i++)
-		{
-			double sums[SMALL] = {0};
-
-			for (int l = 0; l < k; l++)
-			{
-				const double factor = a[transpose_a ? l * m + i : i * k + l];
-
-#pragma omp simd
-				for (int j = 0; j < n; j++)
-					sums[j] += factor * b[l * n + j];
-			}
-			for (int j = 0; j < n; j++)
-				c[i * n + j] = alpha * sums[j] + (beta == 0 ? 0 : beta * c[i * n + j]);
-		}
+		multiply_small(m, n, k, alpha, a, transpose_a, b, transpose_b, beta, c);
 		return;
 	}
 	start_blas();

@@ -60,10 +60,14 @@ summarise(void *context, const IrtItem *item, double *values)
 			etas[q] = item->parameters[0] * (summary->anchors->thetas[q] - to_base.intercept) /
 					  to_base.slope;
 		irt_item_probabilities(item, etas, NODES, p, NODES);
-		for (int i = 0; i < item->n_categories * NODES; i++)
+		for (int q = 0; q < NODES; q++)
 		{
-			values[0] += summary->weights[i] * p[i];
-			values[1] += summary->weights[i] * p[i] * irt_link_node(i % NODES);
+			double sum = 0;
+
+			for (int k = 0; k < item->n_categories; k++)
+				sum += summary->weights[k * NODES + q] * p[k * NODES + q];
+			values[0] += sum;
+			values[1] += sum * irt_link_node(q);
 		}
 		return;
 	}

@@ -54,29 +54,31 @@ typedef struct Candidate
 } Candidate;
 
 /* Quartimin, which is oblimin with gamma 0, or minus varimax. */
-static double
+IRT_VECTORIZED static double
 criterion(const Rotation *rotation)
 {
 	const size_t n = (size_t) rotation->n, n_items = (size_t) rotation->n_items;
-	double mean_squares[IRT_MAX_FACTORS] = {0}, value = 0;
+	double mean_squares[IRT_MAX_FACTORS] = {0}, values[IRT_MAX_FACTORS] = {0};
 
-	for (size_t i = 0; i < n_items * n; i++)
-		mean_squares[i % n] += pow(rotation->rotated[i], 2) / (double) n_items;
+	for (size_t i = 0; !rotation->oblique && i < n_items; i++)
+		for (size_t f = 0; f < n; f++)
+			mean_squares[f] += pow(rotation->rotated[i * n + f], 2) / (double) n_items;
 	for (size_t i = 0; i < n_items; i++)
 	{
 		const double *row = rotation->rotated + i * n;
 		const double total = irt_dot(row, row, n);
 
+		IRT_SIMD
 		for (size_t f = 0; f < n; f++)
 		{
 			const double square = row[f] * row[f];
 			const double against = (rotation->oblique ? total : mean_squares[f]) - square;
 
-			value += square * against / 4;
+			values[f] += square * against / 4;
 			rotation->slopes[i * n + f] = row[f] * against;
 		}
 	}
-	return value;
+	return irt_sum(values, n);
 }
 
 /* Puts the axes back on the constraint, and evaluates them. */
