@@ -307,6 +307,7 @@ irt_invariance_steps(IrtHost *host, IrtSource *source, const IrtFitOptions *opti
 	ladder.options.priors.given = true;
 	ladder.options.se = IRT_SE_NONE;
 	ladder.options.tolerance = IRT_DIF_TOLERANCE;
+	ladder.options.or_default = true;
 	for (int step = SCALAR; step >= CONFIGURAL; step--)
 		if (!(start = fits[step] = fit_step(&ladder, step, false, start)))
 			return false;

@@ -121,6 +121,7 @@ begin(Refitter *refitter, const Request *request)
 											  refitter->options.reference_group);
 	refitter->options.weighting = pair->options->weighting;
 	refitter->options.tolerance = IRT_DIF_TOLERANCE;
+	refitter->options.or_default = true;
 	for (int i = 0; i < n_items; i++)
 	{
 		adopt_role(refitter, request->model, i);
@@ -350,13 +351,15 @@ test_item(Refitter *refitter, const IrtFit *base, int item, IrtDifCurves *curves
 		irt_dif_curves_add(curves, base->model, refitter->refits[place].by_group, row);
 		return true;
 	}
-	if (needs_own_fit(refitter, item) && !refit(refitter, item, base->model, wald, &own))
+	/* No likelihood ratio can be taken against a base fit that did not converge. */
+	if (needs_own_fit(refitter, item) && (wald || base->model->fit->converged) &&
+		!refit(refitter, item, base->model, wald, &own))
 		return false;
 
 	const IrtFit *freed = pair->anchors[item] ? &own : base;
 	const IrtFit *equal = pair->anchors[item] ? base : &own;
 
-	if (!own.model->fit->converged || (!wald && !base->model->fit->converged))
+	if (!own.model->fit->converged)
 	{
 		row->reason = NOT_CONVERGED;
 		return true;

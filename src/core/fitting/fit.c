@@ -39,9 +39,10 @@ search_finely(IrtSearch *search, const IrtFitOptions *options, int max_iteration
 		return false;
 	while (again)
 	{
-		const double tolerance = options->tolerance > 0
-									 ? options->tolerance
-									 : irt_accuracy_tolerance(&search->objective);
+		const double tolerance =
+			options->tolerance > 0 && !options->or_default
+				? options->tolerance
+				: fmax(options->tolerance, irt_accuracy_tolerance(&search->objective));
 
 		again = false;
 		if ((outcome = maximize_and_orient(search, tolerance, max_iterations)) == IRT_FAILED ||

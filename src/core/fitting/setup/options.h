@@ -67,6 +67,7 @@ typedef struct IrtFitOptions
 
 	IrtErrorMethod se;
 	double tolerance; /* the gain in log-likelihood that is still expected at the end */
+	bool or_default;  /* the default serves where it is looser, as it is under sampling */
 	int max_iterations;
 } IrtFitOptions;
 
