@@ -7,7 +7,7 @@ SELECT concat_ws(', ', family, design), family, design, n_items, n_persons, leng
        CASE WHEN family IN ('2pl', '4pl', 'grm', 'gpcm') AND design <> 'complete' THEN 0.2 ELSE 0 END,
        CASE WHEN (family, design) IN (('2pl', 'sparse'), ('rasch', 'sparse'), ('grm', 'sparse'), ('gpcm', 'booklet')) THEN 8 ELSE 0 END,
        -- 60 persons' mean moves every intercept, and a shared parameter is one value in a replication.
-       CASE WHEN design = 'complete' THEN 100 WHEN family ~ '1pl|common' THEN 50 ELSE 16 END
+       CASE WHEN design = 'complete' THEN 100 WHEN family ~ '1pl|common' THEN 150 ELSE 16 END
 FROM unnest('{rasch, 1pl, 2pl, 3pl, 3pl_common, 4pl, grm, pcm, pcm_common, gpcm, rsm, rsm_common, nrm}'::text[]) family,
      (VALUES ('complete', 20, 60, NULL), ('booklet', 24, 1000, NULL), ('chained', 30, 1000, NULL), ('sparse', 300, 600, 25))
          v (design, n_items, n_persons, length);

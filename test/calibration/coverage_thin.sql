@@ -14,11 +14,12 @@ VALUES ('nrm, 100 items and 40 persons', 'nrm', 'complete', 100, 40, NULL, 0, 10
        ('grm of six categories, 3 answers an item', 'grm', 'sparse', 1600, 480, 10, 0, 20),
        ('grm of six categories, 6 answers an item', 'grm', 'sparse', 800, 240, 20, 0, 20),
        ('grm of six categories, 12 answers an item', 'grm', 'sparse', 400, 320, 15, 0, 20),
-       ('3pl, 20 answers an item', '3pl', 'sparse', 300, 600, 10, 0, 30),
+       ('3pl, 25 answers an item', '3pl', 'sparse', 240, 600, 10, 0, 30),
        ('3pl, 50 answers an item', '3pl', 'sparse', 200, 1000, 10, 0, 30),
        ('2pl, 12 adaptive answers an item, steep', '2pl', 'adaptive', 1600, 1600, 12, 0, 20),
        ('2pl, 1 answer an item', '2pl', 'sparse', 4000, 400, 10, 0, 0),
        ('2pl, 3 answers an item and a person', '2pl', 'sparse', 1600, 1600, 3, 0, 0),
+       ('3pl, 20 answers an item', '3pl', 'sparse', 300, 600, 10, 0, 0),
        ('3pl, 10 answers an item', '3pl', 'sparse', 400, 400, 10, 0, 0),
        ('2pl, 10 answers an item, some reversed', '2pl', 'sparse', 400, 400, 10, 0, 0)) v;
 UPDATE items SET reversed = item % 5 = 0 WHERE condition ~ 'reversed';

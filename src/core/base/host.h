@@ -61,8 +61,7 @@ typedef struct IrtHost
 	IrtError error;
 } IrtHost;
 
-/* Memory aligned for any vector that fits in it. irt_alloc() zeroes it; irt_alloc_raw() does not.
- */
+/* Memory aligned for any vector that fits in it. Only irt_alloc() zeroes it. */
 void *irt_alloc(IrtHost *host, size_t count, size_t size);
 void *irt_alloc_raw(IrtHost *host, size_t count, size_t size);
 

@@ -34,8 +34,7 @@ irt_pass_covariates(const IrtPass *pass, int pattern)
 	return data->covariates ? data->covariates + (size_t) pattern * data->n_covariates : NULL;
 }
 
-/* Has some rows of a table that is not in the cache fetched, while the person before is worked on.
- */
+/* Prefetches some rows of a table that is not in the cache, for the next person. */
 IRT_INLINE void
 irt_prefetch_rows(const double *table, size_t width, const uint32_t *rows, size_t n)
 {

@@ -12,9 +12,7 @@
 #include "core/model/along.h"
 #include "core/reporting/conversion_table.h"
 
-/* So many Chebyshev points give the errors to five digits, over so many logits of the steepest
- * item.
- */
+/* So many Chebyshev points give five digits of the errors over so many of an item's logits. */
 #define RUN_POINTS 8
 #define RUN_LOGITS 1.25
 

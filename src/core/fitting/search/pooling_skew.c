@@ -52,10 +52,10 @@ static const double node_weights[N_NODES] = {8.0 / 15, 0.011257411327720689, 0.2
 #define SHARE_IF_TARGETED 0.15 /* the others */
 
 /*
- * Under guessing, what the takers show of a term would make a sparse bank's slopes a tenth too
- * steep, and the information at the mode a tenth too flat. Each has this share.
+ * Under guessing, what the takers show of a term would make a sparse bank's slopes too steep, and
+ * the information at the mode too flat. The first has this share (coverage_thin.sql).
  */
-#define MEASURED_UNDER_GUESSING 0.5
+#define MEASURED_UNDER_GUESSING 0.75
 
 /* In logits an SD. A steeper curve falls between the takers, so what they show is faded out. */
 #define STEEPEST 3.5
@@ -552,7 +552,10 @@ irt_item_skew(const IrtPooling *pooling, int e, double n_answers, const double *
 	for (size_t i = 0; i < n + IRT_N_MOVES; i++)
 		skew[i] -= irt_dot(of_cells + i * n, shift, n);
 	pull_centres(pooling, e, shift, share, skew, pulls);
-	measure_terms(pooling, e, &takers, &root, of_cells, n_answers);
+	/* With a common guessing or an upper asymptote, it would raise those and the slopes too far. */
+	if (irt_family_restriction(item->family, IRT_GUESSING) != IRT_SHARED &&
+		!irt_family_has(item->family, IRT_UPPER))
+		measure_terms(pooling, e, &takers, &root, of_cells, n_answers);
 	for (size_t i = 0; i < cells.width - 1; i++)
 		gradient[i] = share * skew[i];
 	if (irt_family_restriction(item->family, IRT_GUESSING) == IRT_SHARED)
