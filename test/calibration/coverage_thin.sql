@@ -21,11 +21,14 @@ VALUES ('nrm, 100 items and 40 persons', 'nrm', 'complete', 100, 40, NULL, 0, 10
        ('2pl, 3 answers an item and a person', '2pl', 'sparse', 1600, 1600, 3, 0, 0),
        ('3pl, 20 answers an item', '3pl', 'sparse', 300, 600, 10, 0, 0),
        ('3pl, 10 answers an item', '3pl', 'sparse', 400, 400, 10, 0, 0),
-       ('2pl, 10 answers an item, some reversed', '2pl', 'sparse', 400, 400, 10, 0, 0)) v;
+       ('2pl, 10 answers an item, some reversed', '2pl', 'sparse', 400, 400, 10, 0, 0),
+       ('2pl, 12 answers an item, weak, some reversed', '2pl', 'sparse', 400, 480, 10, 0, 0),   -- no direction is clear
+       ('2pl, 3 answers an item, some reversed', '2pl', 'sparse', 400, 120, 10, 0, 0),
+       ('grm, 6 answers an item, weak, some reversed', 'grm', 'sparse', 400, 240, 10, 0, 0)) v;
 UPDATE items SET reversed = item % 5 = 0 WHERE condition ~ 'reversed';
 
 -- The limits of such items are nearly the prior's, which would cover all of the generator's evenly spread parameters.
-UPDATE items SET slope = CASE WHEN condition ~ 'steep' THEN 1.9 ELSE 1.3 END * exp(0.3 * normal(1, 2 * item)),
+UPDATE items SET slope = CASE WHEN condition ~ 'steep' THEN 1.9 WHEN condition ~ 'weak' THEN 0.7 ELSE 1.3 END * exp(0.3 * normal(1, 2 * item)),
                  difficulties = ARRAY(SELECT d - location(items) + normal(2, 2 * item) FROM unnest(difficulties) d),
                  guessing = sign(guessing) * (0.06 + 0.18 * (spread(item, 7) + spread(item, 11)))   -- as in coverage_guessing.sql
 WHERE family <> 'nrm';
@@ -51,6 +54,8 @@ DO $$ BEGIN
 END $$;
 
 SELECT bound('coverage of %', 0.92, 0.98), bound('ratio of slopes', 0.95, 1.05), bound('ok', 1, 1);
+-- So few answers cannot always rule out reversed items, and the bank is then flagged.
+SELECT bound('ok', 0.5, 1, '%5 a person');
 
 -- A few persons' SD moves all slopes, so these are judged on the scale of the sample.
 CREATE TABLE fits AS

@@ -43,6 +43,13 @@ irt_margins_products(const IrtMargins *margins, int group)
 		   (size_t) group * (1 + margins->n_covariates) * (1 + margins->n_covariates);
 }
 
+/* Whether every person answered every item. */
+static inline bool
+irt_margins_complete(const IrtMargins *margins)
+{
+	return margins->n_responses == margins->n_persons * margins->n_items;
+}
+
 /* The sum of all persons' weights. */
 double irt_margins_weight(const IrtMargins *margins);
 

@@ -435,9 +435,7 @@ start_scoring(const Scaling *scaling, int e)
 bool
 irt_is_complete(const IrtObjective *objective)
 {
-	const IrtMargins *margins = objective->source->margins;
-
-	return margins->n_responses == margins->n_persons * margins->n_items &&
+	return irt_margins_complete(objective->source->margins) &&
 		   objective->model->n_group_items == objective->model->n_items;
 }
 

@@ -85,7 +85,8 @@ irt_choose_priors(IrtObjective *objective, const IrtPriors *priors)
 	for (int i = 0; i < objective->map->n_free; i++)
 		objective->penalty.priors[i] = prior_for(objective, priors, i);
 	objective->pooling =
-		irt_pooling_new(objective->host, objective->model, objective->map, objective->pooled);
+		irt_pooling_new(objective->host, objective->model, objective->map, objective->pooled,
+						irt_margins_complete(objective->source->margins));
 	irt_options_begin(objective);
 	if (!objective->earlier)
 		return;

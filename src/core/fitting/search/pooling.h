@@ -31,7 +31,7 @@ typedef struct IrtPooling IrtPooling;
 
 /* `pooled` is by group item. NULL if none is. It follows the model's values from then on. */
 IrtPooling *irt_pooling_new(IrtHost *host, const IrtModel *model, const IrtParameterMap *map,
-							const bool *pooled);
+							const bool *pooled, bool complete);
 
 /* Tells it the directions of items that other data measured. */
 void irt_pooling_count_votes(IrtPooling *pooling, int n_forwards, int n_reversed);
@@ -74,7 +74,7 @@ double irt_pooling_learn(IrtPooling *pooling, const IrtStats *stats, const IrtAi
  */
 void irt_pooling_settle(IrtPooling *pooling, IrtStats *stats, const IrtAim *aims);
 
-/* Whether, at the last learning, far more items were reversed than the prior allows for. */
+/* Whether, at the last learning, far more items may be reversed than the prior allows for. */
 bool irt_pooling_misdirected(const IrtPooling *pooling);
 
 /* The prior of a binary item on the first factor, in the form that users give one. */

@@ -70,6 +70,16 @@ static const double usual_sds[IRT_N_TERMS] = {
 #define CLEAR_GAIN 5.0
 #define GAIN_PER_ITEM 0.02
 
+/*
+ * In a sparse bank of thin items, the flattened slopes hide most of that gain. The reversed ones
+ * still make slopes vary more than the prior says. Such a bank is flagged unless that excess, as a
+ * share of the squared slope, is surely below what sound banks show. Spacings presume a direction
+ * and take up most of it.
+ */
+#define MOSTLY_THIN 0.45
+#define SOUND_EXCESS 0.7
+#define SOUND_EXCESS_WITH_SPACINGS 0.15
+
 #define VARIANCE_STEPS 30
 #define VARIANCE_TOLERANCE 1e-4
 #define SETTLING_ROUNDS 10
@@ -147,7 +157,7 @@ most_variance(const IrtPooling *pooling, IrtTermKind kind)
 
 IrtPooling *
 irt_pooling_new(IrtHost *host, const IrtModel *model, const IrtParameterMap *map,
-				const bool *pooled)
+				const bool *pooled, bool complete)
 {
 	if (!pooled || !memchr(pooled, true, (size_t) model->n_group_items))
 		return NULL;
@@ -155,6 +165,7 @@ irt_pooling_new(IrtHost *host, const IrtModel *model, const IrtParameterMap *map
 	IrtPooling *pooling = IRT_NEW(host, IrtPooling, 1);
 
 	*pooling = (IrtPooling){.host = host, .model = model, .map = map, .pooled = pooled};
+	pooling->sparse = !complete && share_well_answered(pooling, IRT_FEW_ANSWERS) < MOSTLY_THIN;
 	pooling->lifts = IRT_NEW(host, double, map->n_full);
 	irt_pooling_make_terms(pooling);
 	for (int kind = 0; kind < IRT_N_TERMS; kind++)
@@ -253,8 +264,12 @@ log_odds_forwards(const IrtPooling *pooling, const Sample *sample)
 	 */
 	const double trace = TRACE_OF_VOTE / fmax(clarity, 1);
 
-	return log((trace + forwards + vote(linear, precision)) /
-			   (trace + reversed + vote(-linear, precision)));
+	forwards += vote(linear, precision);
+	reversed += vote(-linear, precision);
+	/* For the same reason such a bank takes a side even without a clear vote. */
+	if (pooling->sparse)
+		*(linear < 0 ? &reversed : &forwards) += fmax(1 - forwards - reversed, 0);
+	return log((trace + forwards) / (trace + reversed));
 }
 
 /* That an item is not reversed, by its own answers. */
@@ -264,11 +279,17 @@ own_log_odds(const IrtEvidence *evidence, double variance)
 	return 2 * evidence->undirected_linear / (1 + evidence->undirected_precision * variance);
 }
 
+static double
+share_reversed(double bank_log_odds)
+{
+	return 1 / (1 + exp(fabs(bank_log_odds)));
+}
+
 /* Whether the items together show many reversed ones that no single item's vote does. */
 static bool
 has_hidden_reversals(const Sample *sample, double bank_log_odds)
 {
-	const double voted = 1 / (1 + exp(fabs(bank_log_odds)));
+	const double voted = share_reversed(bank_log_odds);
 	double gain = 0;
 
 	for (int i = 0; voted < HIDDEN_SHARE && i < sample->n; i++)
@@ -280,6 +301,36 @@ has_hidden_reversals(const Sample *sample, double bank_log_odds)
 					(voted * against + (1 - voted) * (1 - against)));
 	}
 	return gain > CLEAR_GAIN + GAIN_PER_ITEM * sample->n;
+}
+
+static bool
+has_spacings(const IrtPooling *pooling)
+{
+	for (int t = 0; t < pooling->first_term[pooling->model->n_group_items]; t++)
+		if (pooling->terms[t].kind == IRT_TERM_SPACING)
+			return true;
+	return false;
+}
+
+/* By the upper limit of one scoring step for the slopes' variance, as if none were reversed. */
+static bool
+may_hide_reversals(const IrtPooling *pooling, const Sample *sample, double bank_log_odds)
+{
+	double score = 0, information = 0;
+
+	if (!pooling->sparse || share_reversed(bank_log_odds) >= HIDDEN_SHARE / 2)
+		return false;
+	for (int i = 0; i < sample->n; i++)
+	{
+		const double precision = sample->evidence[i]->undirected_precision;
+		const double linear = copysign(1, bank_log_odds) * sample->evidence[i]->undirected_linear;
+		const double shrinkage = 1 / (1 + precision * sample->variance);
+
+		score += (pow(linear - precision, 2) * shrinkage - precision) * shrinkage;
+		information += pow(precision * shrinkage, 2);
+	}
+	return score + 2 * sqrt(2 * information) >
+		   information * (has_spacings(pooling) ? SOUND_EXCESS_WITH_SPACINGS : SOUND_EXCESS);
 }
 
 static void
@@ -386,7 +437,8 @@ learn_variance(IrtPooling *pooling, IrtTermKind kind, IrtEvidence *evidence)
 	}
 	pooling->variances[kind] = sample.variance;
 	if (kind == IRT_TERM_SLOPE)
-		pooling->misdirected = has_hidden_reversals(&sample, log_odds);
+		pooling->misdirected = has_hidden_reversals(&sample, log_odds) ||
+							   may_hide_reversals(pooling, &sample, log_odds);
 	return fabs(log(sample.variance / before)) / 2;
 }
 

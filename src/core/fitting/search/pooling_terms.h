@@ -86,6 +86,7 @@ struct IrtPooling
 	const IrtModel *model;
 	const IrtParameterMap *map;
 	const bool *pooled;
+	bool sparse; /* the data are incomplete, and most answers are to thin items */
 
 	IrtTerm *terms;
 	int *first_term; /* n_group_items + 1 */

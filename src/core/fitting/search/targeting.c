@@ -304,9 +304,7 @@ mark_if_too_thin(const IrtObjective *objective, bool targeted)
 bool
 irt_targeting_update(const IrtObjective *objective, IrtTargeting *targeting)
 {
-	const IrtMargins *margins = objective->source->margins;
-
-	if (margins->n_responses == margins->n_persons * margins->n_items)
+	if (irt_margins_complete(objective->source->margins))
 		return true;
 
 	IrtHost *host = objective->host;
