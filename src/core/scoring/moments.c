@@ -270,7 +270,7 @@ is_covered(const IrtIntegrator *self, const IrtScore *score)
 {
 	const IrtQuadrature *quadrature = &self->quadrature;
 	const size_t n = (size_t) self->model->n_factors,
-				 n_ball = self->grid ? (size_t) quadrature->n_primary : 0;
+				 n_ball = self->grid ? IRT_MIN((size_t) quadrature->n_primary, n) : 0;
 	double offset[IRT_MAX_FACTORS], u[IRT_MAX_FACTORS];
 
 	for (size_t f = 0; f < n; f++)
