@@ -130,8 +130,9 @@ irt_sum(const double *x, size_t n)
 	return sum;
 }
 
-IRT_VECTORIZED double
-irt_dot_of_many(const double *x, const double *y, size_t n)
+/* clang cannot give versions to a function that the header has already called. */
+IRT_VECTORIZED static double
+dot(const double *x, const double *y, size_t n)
 {
 	double sum = 0;
 
@@ -139,6 +140,12 @@ irt_dot_of_many(const double *x, const double *y, size_t n)
 	for (size_t i = 0; i < n; i++)
 		sum += x[i] * y[i];
 	return sum;
+}
+
+double
+irt_dot_of_many(const double *x, const double *y, size_t n)
+{
+	return dot(x, y, n);
 }
 
 double
@@ -163,12 +170,18 @@ irt_max(const double *x, size_t n)
 	return largest;
 }
 
-IRT_VECTORIZED void
-irt_add_scaled_to_many(double *restrict y, double scale, const double *restrict x, size_t n)
+IRT_VECTORIZED static void
+add_scaled(double *restrict y, double scale, const double *restrict x, size_t n)
 {
 	IRT_SIMD
 	for (size_t i = 0; i < n; i++)
 		y[i] += scale * x[i];
+}
+
+void
+irt_add_scaled_to_many(double *restrict y, double scale, const double *restrict x, size_t n)
+{
+	add_scaled(y, scale, x, n);
 }
 
 IRT_VECTORIZED double
