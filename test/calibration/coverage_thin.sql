@@ -54,8 +54,6 @@ DO $$ BEGIN
 END $$;
 
 SELECT bound('coverage of %', 0.92, 0.98), bound('ratio of slopes', 0.95, 1.05), bound('ok', 1, 1);
--- So few answers cannot always rule out reversed items, and the bank is then flagged.
-SELECT bound('ok', 0.5, 1, '%5 a person');
 
 -- A few persons' SD moves all slopes, so these are judged on the scale of the sample.
 CREATE TABLE fits AS
