@@ -53,6 +53,13 @@ irt_data_weight(const IrtData *data, int pattern)
 	return data->counts[pattern] * (data->weights ? data->weights[pattern] : 1);
 }
 
+/* Whether every person answered every item. */
+static inline bool
+irt_data_complete(const IrtData *data)
+{
+	return data->n_responses == data->n_persons * data->n_items;
+}
+
 /*
  * Unpacks eight distances at once, if each is under 32, and moves `cell` past them. Their running
  * sums then fit in a byte each, and one multiplication finds them all.

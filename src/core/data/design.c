@@ -439,7 +439,7 @@ IrtDesign
 irt_design(IrtHost *host, const IrtData *data, int first, int end, bool within_groups,
 		   bool frequencies)
 {
-	if (first == end || data->n_responses == data->n_persons * data->n_items)
+	if (first == end || irt_data_complete(data))
 		return IRT_DESIGN_PLAIN;
 
 	const IrtMark mark = irt_mark(host);

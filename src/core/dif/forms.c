@@ -72,7 +72,7 @@ sorted_sets(const IrtDifPair *pair)
 IrtDifForms *
 irt_dif_forms_new(const IrtDifPair *pair)
 {
-	if (irt_dif_complete(pair))
+	if (irt_data_complete(pair->data))
 		return NULL;
 
 	const int n_patterns = pair->data->n_patterns;

@@ -192,7 +192,7 @@ irt_latent_score_new(const IrtDifPair *pair, const IrtMatchingModel *matching)
 
 	*score = (IrtLatentScore){.pair = pair,
 							  .sample = matching->sample,
-							  .free_items_count = !irt_dif_complete(pair),
+							  .free_items_count = !irt_data_complete(pair->data),
 							  .anchor_log_p = IRT_NEW(host, Row, data->n_cells),
 							  .free = IRT_NEW(host, bool, data->n_cells),
 							  .curves = IRT_NEW(host, Curves, data->n_cells),

@@ -32,7 +32,7 @@ persons_for_each_fitted(const IrtDifPair *pair)
 	const double smaller =
 		fmin(irt_margins_products(pair->margins, 0)[0], irt_margins_products(pair->margins, 1)[0]);
 
-	if (!irt_dif_complete(pair) || pair->data->weights)
+	if (!irt_data_complete(pair->data) || pair->data->weights)
 		return 1;
 	return (int) fmin(1 / (12 * variance * variance), smaller / FEWEST_SAMPLED);
 }

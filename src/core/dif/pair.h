@@ -39,13 +39,6 @@ IrtDifPair irt_dif_pair(IrtHost *host, const IrtDifOptions *options, const IrtDa
 /* The weight of the persons of group 0 or 1 who answered an item. */
 double irt_dif_answered(const IrtDifPair *pair, int group, int item);
 
-/* Whether everybody answered every item. */
-static inline bool
-irt_dif_complete(const IrtDifPair *pair)
-{
-	return pair->data->n_responses == pair->data->n_persons * pair->data->n_items;
-}
-
 typedef struct IrtDifMethod
 {
 	const char *name;

@@ -125,7 +125,7 @@ find_incomplete(const IrtDifPair *pair)
 {
 	const IrtData *data = pair->data;
 
-	if (irt_dif_complete(pair))
+	if (irt_data_complete(pair->data))
 		return -1;
 
 	const int *n_patterns = count_patterns(pair);

@@ -139,7 +139,7 @@ irt_pass_associations(const IrtPass *pass)
 	/* A complete design reads the rows in order, which the processor foresees. */
 	const bool prefetches =
 		(size_t) first[model->n_group_items] * pass->request->n_scores > IRT_CACHED_VALUES &&
-		data->n_responses < data->n_persons * data->n_items;
+		!irt_data_complete(data);
 	int *cells = IRT_NEW_RAW(host, int, data->n_items);
 	Route *routes = IRT_NEW_RAW(host, Route, data->n_cells);
 	Choices waiting = {IRT_NEW_RAW(host, uint32_t, data->n_items)};

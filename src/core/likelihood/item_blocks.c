@@ -85,7 +85,7 @@ count_exposure(const Blocker *blocker, int group)
 	const int first = data->first_pattern[group], end = data->first_pattern[group + 1];
 	int *exposure = IRT_NEW(blocker->host, int, binding->model->n_group_items + 1) + 1;
 
-	if (data->n_responses == data->n_persons * data->n_items)
+	if (irt_data_complete(data))
 		for (int cell = 0; cell < data->n_cells; cell++)
 			exposure[answers[cell].group_item] = end - first;
 	else
@@ -403,7 +403,7 @@ irt_blocked_data_new(IrtHost *host, const IrtBinding *binding, const IrtQuadratu
 	blocker.touched = fmin(blocker.nodes, 48 + blocker.nodes / 4);
 	result->groups = IRT_NEW(host, IrtItemBlocks, data->n_groups);
 	/* Everybody answered everything, and each answer takes one byte. */
-	if (blocker.n_specifics == 0 && data->n_responses == data->n_persons * data->n_items &&
+	if (blocker.n_specifics == 0 && irt_data_complete(data) &&
 		data->offsets[data->n_patterns] == (int64_t) data->n_patterns * data->n_items)
 		blocker.stretches = IRT_NEW(host, Stretch *, data->n_groups);
 	for (int g = 0; g < data->n_groups; g++)
